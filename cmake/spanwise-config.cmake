@@ -1,0 +1,8 @@
+include("${CMAKE_CURRENT_LIST_DIR}/spanwise-dependencies.cmake")
+if(spanwise_missing)
+  set(spanwise_FOUND FALSE)
+  set(spanwise_NOT_FOUND_MESSAGE "${spanwise_missing}")
+elseif(NOT TARGET spanwise::spanwise)
+  include("${CMAKE_CURRENT_LIST_DIR}/spanwise-targets.cmake")
+  target_link_libraries(spanwise::spanwise INTERFACE ${spanwise_dependencies})
+endif()

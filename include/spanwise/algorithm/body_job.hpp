@@ -1,0 +1,241 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "../engine/body_launcher.hpp"
+#include "../policy/policy.hpp"
+#include "../trace/purity.hpp"
+#include "host_loop.hpp"
+
+namespace spanwise::detail {
+
+template <extent_like Extent>
+shape shape_of(const Extent& given) {
+  if constexpr (std::integral<Extent>) {
+    return extent{given}.shape();
+  } else {
+    return given.shape();
+  }
+}
+
+template <class Extent>
+inline constexpr std::size_t rank_of = 1;
+template <std::size_t Rank>
+inline constexpr std::size_t rank_of<extent<Rank>> = Rank;
+
+/// The half of a job that does not depend on the body's type.
+class recorded_job : public job {
+ public:
+  void inspect() final {
+    if (compiled_ != nullptr || !is_recordable()) return;
+    tape_ = {};
+    tape_.rank = space.rank;
+    tape_.parameters.assign(arguments.begin(), arguments.end());
+    record(tape_);
+    compiled_ = &compiled_body::of(tape_);
+    for (std::size_t k = 0; k < arguments.size(); ++k) {
+      arguments[k].use = compiled_->facts.usages[k];
+      arguments[k].surely_writes = arguments[k].use.writes;
+    }
+  }
+
+  std::unique_ptr<launcher> launcher_for(const engine_spec& spec) final {
+    return std::make_unique<body_launcher>(*this, tape_, *compiled_, spec, sink());
+  }
+
+ private:
+  [[nodiscard]] virtual bool is_recordable() const = 0;
+  virtual void record(tape& output) = 0;
+  virtual tile_sink* sink() { return nullptr; }
+
+  tape tape_;
+  compiled_body* compiled_ = nullptr;
+};
+
+/// A body and its arguments. `Recordable` is false under `host`, which takes any callable.
+template <bool Recordable, std::size_t Rank, class Body, class... Kinds>
+class body_job : public recorded_job {
+ public:
+  static constexpr bool lasting = (Kinds::lasting && ...);
+
+  body_job(const shape& extent, Body body, const Kinds&... kinds)
+      : body_(std::move(body)), kinds_(kinds...) {
+    space = extent;
+    arguments = described_;
+    for_each_position<sizeof...(Kinds)>([&](auto k) {
+      std::get<k>(kinds_).describe(&described_[starts[k]]);
+      for (std::size_t j = starts[k]; j < starts[k + 1]; ++j)
+        described_[j].number = static_cast<int>(k + 1);
+      if constexpr (!Recordable && takes_reference<k>(each_kind))
+        described_[starts[k]].surely_writes = described_[starts[k]].use.writes;
+    });
+  }
+
+ protected:
+  using walk = host_walk<Rank, ((Kinds::kind == argument_kind::window) || ...)>;
+
+  /// Calls `loop(walk, body)`, where `body(position)` runs one index of the chunk.
+  template <class Loop>
+  void with_host_body(interval chunk, Loop loop) {
+    constexpr bool has_checks =
+        ((Kinds::kind != argument_kind::element && Kinds::kind != argument_kind::window) || ...);
+    host_setting setting{arguments, space, chunk};
+    if constexpr (has_checks) {
+      checked ? loop(walk(space, arguments), bind<true>(setting, each_kind))
+              : loop(walk(space, arguments), bind<false>(setting, each_kind));
+    } else {
+      loop(walk(space, arguments), bind<true>(setting, each_kind));
+    }
+    if (setting.strayed) throw index_error("a window offset is beyond the window's radius");
+  }
+
+  /// Records the body as a function. `consume` receives what each path returns, inside the scope
+  /// that merges them; `after` runs once they have merged.
+  template <class Consume, class After>
+  void record_body(Consume consume, After after) {
+    record_with_views(consume, after, each_kind);
+  }
+
+  /// Runs `write` with a recorder. The first recording of a body's type looks harder for impurity.
+  template <class Write>
+  static void with_recorder(tape& output, Write write) {
+    static std::atomic<bool> seen = false;
+    recorder writer(output);
+    const explorer paths(writer, !seen);
+    write();
+    seen = true;
+  }
+
+  /// Hides from the optimiser what a callable has captured, or captures would pass for literals.
+  template <class Callable>
+  static const Callable& opaque(const Callable& callable) {
+    recorder::current().set_closure(&callable, sizeof callable);
+    const Callable* volatile hidden = &callable;
+    return *hidden;
+  }
+
+ private:
+  static constexpr std::index_sequence_for<Kinds...> each_kind{};
+
+  /// Where each kind's ranges start among the described ones.
+  static constexpr auto starts = [] {
+    std::array<std::size_t, sizeof...(Kinds) + 1> sums{0, Kinds::range_count...};
+    for (std::size_t k = 1; k < sums.size(); ++k) sums[k] += sums[k - 1];
+    return sums;
+  }();
+
+  template <class Kind>
+  using host_view = std::remove_reference_t<
+      std::invoke_result_t<decltype(std::declval<const Kind&>().template on_host<true>(
+                               std::declval<host_setting&>(), 0)),
+                           host_position<Rank, false>>>;
+
+  using callable = std::conditional_t<
+      std::is_invocable_v<const Body&, index_for<Rank, std::int64_t>&, host_view<Kinds>&...>,
+      const Body, Body>;
+
+  static_assert(
+      std::is_invocable_v<callable&, index_for<Rank, std::int64_t>&, host_view<Kinds>&...>,
+      "spanwise: give the body one parameter for the index and then one for each argument");
+
+  /// Whether the parameter for element argument K is a plain `auto&`, which says that it writes.
+  template <std::size_t K, std::size_t... J>
+  static consteval bool takes_reference(std::index_sequence<J...> /*all*/) {
+    if constexpr (std::tuple_element_t<K, std::tuple<Kinds...>>::kind == argument_kind::element) {
+      return !std::is_invocable_v<
+          callable&, index_for<Rank, std::int64_t>&,
+          std::conditional_t<J == K, host_view<Kinds>&&, host_view<Kinds>&>...>;
+    }
+    return false;
+  }
+
+  template <bool Checked, std::size_t... K>
+  auto bind([[maybe_unused]] host_setting& setting, std::index_sequence<K...> /*all*/) {
+    return host_body<Rank, callable,
+                     decltype(std::get<K>(kinds_).template on_host<Checked>(setting, 0))...>{
+        body_, {std::get<K>(kinds_).template on_host<Checked>(setting, starts[K])...}};
+  }
+
+  [[nodiscard]] bool is_recordable() const final { return Recordable; }
+
+  static index_for<Rank, recorded_index> record_index(const recorded_index& linear) {
+    if constexpr (Rank == 1) {
+      return linear;
+    } else {
+      std::array<recorded_index, Rank> axes;
+      for (std::size_t axis = 0; axis < Rank; ++axis)
+        axes[axis] =
+            detail::record<std::int64_t>(operation::coordinate, no_node, no_node, no_node, axis);
+      return axes;
+    }
+  }
+
+  /// Arguments that are the same range share one element, as they do on the host.
+  template <std::size_t K, class Views>
+  auto& shared_view(Views& views) const {
+    using kind = std::tuple_element_t<K, std::tuple<Kinds...>>;
+    using view = std::tuple_element_t<K, Views>;
+    view* found = &std::get<K>(views);
+    if constexpr (kind::kind == argument_kind::element) {
+      for_each_position<K>([&](auto j) {
+        if constexpr (std::is_same_v<std::tuple_element_t<j, Views>, view>) {
+          if (described_[starts[K]].leader == starts[j]) found = &std::get<j>(views);
+        }
+      });
+    }
+    return *static_cast<std::conditional_t<kind::kind == argument_kind::element &&
+                                               std::is_const_v<typename kind::element>,
+                                           const view, view>*>(found);
+  }
+
+  template <class View>
+  static void store_if_changed(View& element, std::uint16_t argument) {
+    recorder& out = recorder::current();
+    for_each_leaf(element, [&]<class Leaf>(value<Leaf>& leaf, std::size_t offset) {
+      if (out.at(leaf.id()).op == operation::own) return;
+      out.emit(operation::store_own, scalar_type_of<Leaf>(), leaf.id(), no_node, no_node, offset,
+               argument);
+    });
+  }
+
+  template <class Consume, class After, std::size_t... K>
+  void record_with_views(Consume& consume, After& after, std::index_sequence<K...> /*all*/) {
+    const recorded_index linear = detail::record<std::int64_t>(operation::index);
+    auto index = record_index(linear);
+    [[maybe_unused]] const recorded_setting setting{arguments, linear, checked};
+    [[maybe_unused]] std::tuple<decltype(std::get<K>(kinds_).template recorded<Rank>(
+        setting, 0))...> views{std::get<K>(kinds_).template recorded<Rank>(setting, starts[K])...};
+    if constexpr (is_pure<Body, decltype(index)&, decltype(shared_view<K>(views))...>()) {
+      const Body& body = opaque(body_);
+      explorer::current().scope(
+          [&] { consume([&] { return body(index, shared_view<K>(views)...); }); });
+    }
+    for_each_position<sizeof...(Kinds)>([&](auto k) {
+      if constexpr (std::tuple_element_t<k, std::tuple<Kinds...>>::kind == argument_kind::element) {
+        store_if_changed(std::get<k>(views), setting.id(starts[k]));
+      }
+    });
+    after();
+    recorder::current().emit(operation::end_function, scalar_type::none);
+  }
+
+  Body body_;
+  std::tuple<Kinds...> kinds_;
+  std::array<argument, starts.back()> described_{};
+};
+
+/// What has been learned about a body, under whichever policy it ran.
+template <class... Identity>
+kernel_history& history_of() {
+  struct keyed : kernel_history {};
+  return immortal<keyed>();
+}
+
+}  // namespace spanwise::detail

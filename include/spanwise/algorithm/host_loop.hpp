@@ -1,0 +1,119 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "../memory/kinds.hpp"
+
+namespace spanwise::detail {
+
+/// What a body receives first: a count, or one for each axis.
+template <std::size_t Rank, class Index>
+using index_for = std::conditional_t<Rank == 1, Index, std::array<Index, Rank>>;
+
+/// Calls `body` with lvalues, so that each parameter may be `auto` or `auto&`.
+template <class Body, class... Values>
+SPANWISE_INLINE auto call_with_lvalues(Body& body, Values&&... values) {
+  return body(values...);
+}
+
+/// Walks a chunk of the extent a row at a time, so that the compiler can vectorise the rows.
+template <std::size_t Rank, bool HasWindow>
+class host_walk {
+ public:
+  host_walk(const shape& space, std::span<const argument> arguments) : space_(space) {
+    if constexpr (HasWindow) {
+      for (const argument& each : arguments) {
+        for (std::size_t axis = 0; axis < Rank; ++axis)
+          reach_[axis] = std::max(reach_[axis], each.radius[axis]);
+      }
+    }
+  }
+
+  /// Calls `visit(position)` for each index in order.
+  template <class Visit>
+  SPANWISE_INLINE void operator()(interval chunk, Visit visit) const {
+    std::array<std::int64_t, Rank> at{};
+    std::int64_t outer = chunk.first;
+    for (std::size_t axis = row; axis > 0; outer /= space_.sizes[axis--])
+      at[axis] = outer % space_.sizes[axis];
+    at[0] = outer;
+
+    if constexpr (Rank == 1 && !HasWindow) return run<false>(chunk, at, visit);
+    while (!chunk.empty()) {
+      const auto [end, interior] = stretch_from(at);
+      const interval part = chunk.take(end - at[row]);
+      if constexpr (HasWindow) {
+        interior ? run<true>(part, at, visit) : run<false>(part, at, visit);
+      } else {
+        run<false>(part, at, visit);
+      }
+      at[row] += part.size();
+      for (std::size_t axis = row; axis > 0 && at[axis] == space_.sizes[axis]; ++at[--axis])
+        at[axis] = 0;
+    }
+  }
+
+ private:
+  static constexpr std::size_t row = Rank - 1;
+
+  /// Where in its row the stretch of like positions ends, and whether they are clear of the edges.
+  [[nodiscard]] std::pair<std::int64_t, bool> stretch_from(
+      const std::array<std::int64_t, Rank>& at) const {
+    const std::int64_t length = space_.sizes[row];
+    for (std::size_t axis = 0; axis < row; ++axis) {
+      if (at[axis] < reach_[axis] || at[axis] >= space_.sizes[axis] - reach_[axis])
+        return {length, false};
+    }
+    if (at[row] >= length - reach_[row]) return {length, false};
+    if (at[row] < reach_[row]) return {reach_[row], false};
+    return {length - reach_[row], true};
+  }
+
+  template <bool Interior, class Visit>
+  SPANWISE_INLINE static void run(interval part, std::array<std::int64_t, Rank> at, Visit& visit) {
+    const std::int64_t row_start = part.first - at[row];
+    for (std::int64_t index = part.first; index < part.last; ++index) {
+      at[row] = index - row_start;
+      visit(host_position<Rank, Interior>{index, at});
+    }
+  }
+
+  shape space_;
+  std::array<std::int64_t, Rank> reach_{};
+};
+
+/// A body together with its views of one chunk.
+template <std::size_t Rank, class Body, class... Views>
+struct host_body {
+  // A copy keeps captures in registers, since no store can alias it.
+  static constexpr bool is_cheap =
+      std::is_const_v<Body> && std::is_trivially_copy_constructible_v<Body> && sizeof(Body) <= 256;
+  using held = std::conditional_t<is_cheap, std::remove_const_t<Body>, Body&>;
+
+  held body;
+  std::tuple<Views...> views;
+
+  template <bool Interior>
+  SPANWISE_INLINE auto operator()(const host_position<Rank, Interior>& position) {
+    index_for<Rank, std::int64_t> index;
+    if constexpr (Rank == 1) {
+      index = position.index;
+    } else {
+      index = position.at;
+    }
+    return std::apply(
+        [&](const auto&... view) {
+          return call_with_lvalues(static_cast<Body&>(body), index, view(position)...);
+        },
+        views);
+  }
+};
+
+}  // namespace spanwise::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "../memory/arguments.hpp"
+#include "body_job.hpp"
+
+namespace spanwise {
+namespace detail {
+
+template <class Walk, class HostBody>
+SPANWISE_HOST_LOOP void map_on_host(interval chunk, const Walk& walk, const HostBody& shared) {
+  SPANWISE_ASSUME(!is_recording());
+  HostBody body = shared;
+  walk(chunk, [&](const auto& position) { body(position); });
+}
+
+template <bool Recordable, std::size_t Rank, class Body, class... Kinds>
+class map_job final : public body_job<Recordable, Rank, Body, Kinds...> {
+ public:
+  using map_job::body_job::body_job;
+
+  void run(const plan& chosen) {
+    execute(chosen, *this, history_of<extent<Rank>, Body, Kinds...>());
+  }
+
+  void run_on_host(interval chunk) override {
+    this->with_host_body(
+        chunk, [&](const auto& walk, const auto& body) { map_on_host(chunk, walk, body); });
+  }
+
+ private:
+  void record(tape& output) override {
+    if constexpr (Recordable) {
+      this->with_recorder(output,
+                          [&] { this->record_body([](const auto& run) { run(); }, [] {}); });
+    }
+  }
+};
+
+template <std::size_t Rank, policy P, class Body, class... Kinds>
+auto submit_map(const P& where, const shape& space, Body body, const Kinds&... kinds) {
+  return where.template submit<map_job<P::may_use_devices, Rank, Body, Kinds...>>(
+      space, std::move(body), kinds...);
+}
+
+}  // namespace detail
+
+/// Runs `body(index, views...)` once for each index of `space`, in no particular order.
+template <policy P, extent_like Extent, std::move_constructible Body, call_argument... Arguments>
+auto parallel_for(const P& where, const Extent& space, Body body, Arguments&&... arguments) {
+  return detail::submit_map<detail::rank_of<Extent>>(
+      where, detail::shape_of(space), std::move(body),
+      detail::kind_of(std::forward<Arguments>(arguments))...);
+}
+
+}  // namespace spanwise

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <utility>
+
+#include "../memory/arguments.hpp"
+#include "adaptor.hpp"
+#include "body_job.hpp"
+#include "tree.hpp"
+
+namespace spanwise {
+namespace detail {
+
+template <class T, class Op, class Walk, class HostBody>
+SPANWISE_HOST_LOOP T reduce_on_host(interval subtree, Op& op, const Walk& walk,
+                                    const HostBody& shared) {
+  SPANWISE_ASSUME(!is_recording());
+  HostBody body = shared;
+  return fold_subtree<T>(op, subtree, [&](interval part, auto take) {
+    walk(part, [&](const auto& position) { take(position.index, static_cast<T>(body(position))); });
+  });
+}
+
+template <class T, class Op>
+SPANWISE_HOST_LOOP T reduce_tiles(interval subtree, Op& op, const T* values, std::int64_t first) {
+  SPANWISE_ASSUME(!is_recording());
+  return fold_subtree<T>(op, subtree, [&](interval part, auto take) {
+    for (std::int64_t tile = part.first; tile < part.last; ++tile) take(tile, values[tile - first]);
+  });
+}
+
+template <class X>
+void record_result(X& returned) {
+  for_each_leaf(returned, [&]<class Leaf>(value<Leaf>& leaf, std::size_t offset) {
+    recorder::current().emit(operation::result, scalar_type_of<Leaf>(), leaf.id(), no_node, no_node,
+                             offset);
+  });
+}
+
+/// Records `op` as a function of two operands of type T.
+template <class T, class Op>
+void record_operator(const Op& op) {
+  recorded_t<T> left = record_leaves<T>(operation::operand, 0);
+  recorded_t<T> right = record_leaves<T>(operation::operand, 1);
+  recorded_t<T> combined{};
+  explorer::current().scope([&] { assign(combined, call_user(op, left, right)); });
+  record_result(combined);
+  recorder::current().emit(operation::end_function, scalar_type::none);
+}
+
+template <bool Recordable, std::size_t Rank, class T, class Op, class Body, class... Kinds>
+class reduce_job final : public body_job<Recordable, Rank, Body, Kinds...>, tile_sink {
+ public:
+  reduce_job(const shape& extent, T init, Op op, Body body, const Kinds&... kinds)
+      : reduce_job::body_job(extent, std::move(body), kinds...),
+        init_(std::move(init)),
+        op_(std::move(op)) {}
+
+  T run(const plan& chosen) {
+    execute(chosen, *this, history_of<extent<Rank>, T, Op, Body, Kinds...>());
+    return found_.finish(op_, std::move(init_));
+  }
+
+  void run_on_host(interval chunk) override {
+    this->with_host_body(chunk, [&](const auto& walk, const auto& body) {
+      for (interval rest = chunk; !rest.empty();) {
+        const interval subtree = rest.take(leading_subtree(rest).size());
+        found_.add(subtree, reduce_on_host<T>(subtree, op_, walk, body));
+      }
+    });
+  }
+
+ private:
+  void record(tape& output) override {
+    if constexpr (Recordable) {
+      output.result_size = sizeof(T);
+      this->with_recorder(output, [&] {
+        {
+          recorded_t<T> returned{};
+          this->record_body([&](const auto& run) { assign(returned, run()); },
+                            [&] { record_result(returned); });
+        }
+        record_operator<T>(this->opaque(op_));
+      });
+    }
+  }
+
+  tile_sink* sink() override { return this; }
+
+  void add_tiles(std::int64_t first, std::int64_t tile, const std::byte* values,
+                 std::int64_t count) override {
+    if constexpr (Recordable) {
+      for (interval rest{first / tile, first / tile + count}; !rest.empty();) {
+        const interval subtree = rest.take(leading_subtree(rest).size());
+        found_.add({subtree.first * tile, subtree.last * tile},
+                   reduce_tiles(subtree, op_, reinterpret_cast<const T*>(values), first / tile));
+      }
+    }
+  }
+
+  T init_;
+  Op op_;
+  subtrees<T> found_;
+};
+
+template <std::size_t Rank, policy P, class T, class Op, class Body, class... Kinds>
+auto submit_reduce(const P& where, const shape& space, T init, Op op, Body body,
+                   const Kinds&... kinds) {
+  using job_type =
+      reduce_job<P::may_use_devices, Rank, T, decltype(generic(std::move(op))), Body, Kinds...>;
+  return where.template submit<job_type>(space, std::move(init), generic(std::move(op)),
+                                         std::move(body), kinds...);
+}
+
+}  // namespace detail
+
+/// Combines `init` and the body's results, each converted to T, in the order of their indices.
+/// `op` must be associative; it needs no identity.
+template <policy P, extent_like Extent, std::movable T, std::move_constructible Op,
+          std::move_constructible Body, call_argument... Arguments>
+[[nodiscard]] auto parallel_reduce(const P& where, const Extent& space, T init, Op op, Body body,
+                                   Arguments&&... arguments) {
+  return detail::submit_reduce<detail::rank_of<Extent>>(
+      where, detail::shape_of(space), std::move(init), std::move(op), std::move(body),
+      detail::kind_of(std::forward<Arguments>(arguments))...);
+}
+
+}  // namespace spanwise

@@ -1,0 +1,148 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <mutex>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "../core/interval.hpp"
+#include "../trace/recorder.hpp"
+
+// The host's side of the one reduction tree that kernels/fold.cl describes.
+
+namespace spanwise::detail {
+
+/// The largest subtree that starts `rest`.
+constexpr interval leading_subtree(interval rest) {
+  const std::int64_t limits = rest.first | floor_power_of_two(rest.size());
+  return rest.front(limits & -limits);
+}
+
+template <class T, class Op>
+SPANWISE_INLINE T combine(Op& op, T left, T right) {
+  return static_cast<T>(op(left, right));
+}
+
+/// Joins subtrees that arrive from left to right.
+template <class T>
+class tree_builder {
+ public:
+  template <class Op>
+  void push(Op& op, interval covered, T value) {
+    while (!open_.empty() && open_.back().first.size() == covered.size() &&
+           (covered.first & covered.size()) != 0) {
+      covered.first = open_.back().first.first;
+      value = combine<T>(op, std::move(open_.back().second), std::move(value));
+      open_.pop_back();
+    }
+    open_.emplace_back(covered, std::move(value));
+  }
+
+  /// What still lacks a sibling joins from right to left.
+  template <class Op>
+  T finish(Op& op) {
+    T value = std::move(open_.back().second);
+    for (open_.pop_back(); !open_.empty(); open_.pop_back())
+      value = combine<T>(op, std::move(open_.back().second), std::move(value));
+    return value;
+  }
+
+ private:
+  std::vector<std::pair<interval, T>> open_;
+};
+
+/// Halves `Count` values until `Kept` remain. The sizes are constant, so each pass vectorises.
+template <std::size_t Count, std::size_t Kept, class T, class Op>
+SPANWISE_INLINE void halve(Op& op, const T* values, T* kept) {
+  if constexpr (Count == 2 * Kept) {
+    for (std::size_t k = 0; k < Kept; ++k)
+      kept[k] = combine<T>(op, values[2 * k], values[2 * k + 1]);
+  } else {
+    std::array<T, Count / 2> parents;
+    halve<Count, Count / 2>(op, values, parents.data());
+    halve<Count / 2, Kept>(op, parents.data(), kept);
+  }
+}
+
+/// The value of a subtree. `leaves(part, take)` must call `take(index, value)` for each index of
+/// `part`, in order.
+template <class T, class Op, class Leaves>
+SPANWISE_INLINE T fold_subtree(Op& op, interval subtree, Leaves leaves) {
+  if constexpr (std::is_trivially_copy_constructible_v<T> && std::is_default_constructible_v<T> &&
+                std::is_copy_assignable_v<T> && sizeof(T) <= 64) {
+    // Each level holds subtrees 16 times the size of those below, and is reduced when it is full.
+    constexpr std::size_t row = 256;
+    constexpr std::size_t kept = 16;
+    std::array<std::array<T, row>, 3> levels;
+    tree_builder<T> top;
+    const interval whole = subtree;
+    for (;;) {
+      const interval group = subtree.take(row * kept * kept);
+      std::size_t filled = 0;
+      std::size_t level = 0;
+      for (interval rest = group; !rest.empty();) {
+        const interval part = rest.take(row);
+        leaves(part, [&](std::int64_t index, T value) {
+          levels[0][static_cast<std::size_t>(index - part.first)] = value;
+        });
+        const auto done = static_cast<std::size_t>(part.last - group.first);
+        filled = static_cast<std::size_t>(part.size());
+        for (level = 0; level < 2 && filled == row; ++level) {
+          const std::size_t position = ((done >> (4 * level + 4)) - kept) % row;
+          halve<row, kept>(op, levels[level].data(), &levels[level + 1][position]);
+          filled = position + kept;
+        }
+      }
+      for (std::array<T, row>& values = levels[level]; filled > 1; filled /= 2) {
+        for (std::size_t k = 0; k < filled / 2; ++k)
+          values[k] = combine<T>(op, values[2 * k], values[2 * k + 1]);
+      }
+      if (group == whole) return levels[level][0];
+      top.push(op, group, levels[level][0]);
+      if (subtree.empty()) return top.finish(op);
+    }
+  } else {
+    tree_builder<T> tree;
+    leaves(subtree, [&](std::int64_t index, T value) {
+      tree.push(op, {index, index + 1}, std::move(value));
+    });
+    return tree.finish(op);
+  }
+}
+
+/// The subtrees that engines have finished, in any order.
+template <class T>
+class subtrees {
+ public:
+  void add(interval covered, T value) {
+    const std::lock_guard lock(mutex_);
+    if (found_.empty()) found_.reserve(16);
+    found_.emplace_back(covered, std::move(value));
+  }
+
+  template <class Op>
+  SPANWISE_HOST_LOOP T finish(Op& op, T init) {
+    if (found_.empty()) return init;
+    sort();
+    tree_builder<T> tree;
+    for (auto& [covered, value] : found_) tree.push(op, covered, std::move(value));
+    return combine<T>(op, std::move(init), tree.finish(op));
+  }
+
+ private:
+  SPANWISE_NOINLINE void sort() {
+    std::ranges::sort(found_, {}, [](const auto& entry) { return entry.first.first; });
+  }
+
+  std::mutex mutex_;
+  std::vector<std::pair<interval, T>> found_;
+};
+
+}  // namespace spanwise::detail

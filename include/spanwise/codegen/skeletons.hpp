@@ -1,0 +1,68 @@
+#pragma once
+
+#include <string_view>
+
+// The files in kernels/. Each is valid OpenCL C, and a raw string when C++ includes it.
+
+namespace spanwise::detail::skeleton {
+
+/// The text between the file's two raw-string markers.
+constexpr std::string_view unwrap(std::string_view file) {
+  constexpr std::string_view before = "#endif\n";
+  file.remove_prefix(file.find(before) + before.size());
+  return file.substr(0, file.rfind("#ifdef __cplusplus"));
+}
+
+inline constexpr std::string_view lanes = unwrap(
+#include "../../../kernels/lanes.cl"
+);
+
+inline constexpr std::string_view math = unwrap(
+#include "../../../kernels/math.cl"
+);
+
+inline constexpr std::string_view access = unwrap(
+#include "../../../kernels/access.cl"
+);
+
+inline constexpr std::string_view place = unwrap(
+#include "../../../kernels/place.cl"
+);
+
+inline constexpr std::string_view accumulate = unwrap(
+#include "../../../kernels/accumulate.cl"
+);
+
+inline constexpr std::string_view pack = unwrap(
+#include "../../../kernels/pack.cl"
+);
+
+inline constexpr std::string_view map = unwrap(
+#include "../../../kernels/map.cl"
+);
+
+inline constexpr std::string_view value = unwrap(
+#include "../../../kernels/value.cl"
+);
+
+inline constexpr std::string_view fold = unwrap(
+#include "../../../kernels/fold.cl"
+);
+
+inline constexpr std::string_view subgroup_ptx = unwrap(
+#include "../../../kernels/subgroup_ptx.cl"
+);
+
+inline constexpr std::string_view subgroup_portable = unwrap(
+#include "../../../kernels/subgroup_portable.cl"
+);
+
+inline constexpr std::string_view reduce_cpu = unwrap(
+#include "../../../kernels/reduce_cpu.cl"
+);
+
+inline constexpr std::string_view reduce_gpu = unwrap(
+#include "../../../kernels/reduce_gpu.cl"
+);
+
+}  // namespace spanwise::detail::skeleton

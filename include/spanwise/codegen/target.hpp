@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace spanwise::detail {
+
+/// What the source needs to know about the device that it is written for.
+struct target {
+  bool is_cpu = false;        // Explicit SIMD over long runs, instead of many small work-items.
+  bool has_ptx = false;       // NVIDIA's inline assembly.
+  bool has_shuffles = false;  // PTX, and groups that are whole warps.
+  bool has_double = false;
+  bool divides_in_double = false;  // Its float division and square root are not correctly rounded.
+  bool fast_math = false;
+  std::size_t local_memory = 0;
+  std::size_t parameter_bytes = 0;
+
+  friend bool operator==(const target&, const target&) = default;
+};
+
+}  // namespace spanwise::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+// Compiler extensions. Each one only adds speed, apart from SPANWISE_HOST_LOOP's contraction rule.
+
+#ifdef __GNUC__
+#define SPANWISE_INLINE [[gnu::always_inline]] inline
+#define SPANWISE_NOINLINE [[gnu::noinline]]
+#define SPANWISE_IS_LITERAL(x) __builtin_constant_p(x)
+#define SPANWISE_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
+#else
+#define SPANWISE_INLINE inline
+#define SPANWISE_NOINLINE
+#define SPANWISE_IS_LITERAL(x) false
+#define SPANWISE_ASSUME(condition) void()
+#endif
+
+// A loop around a user's body. GCC contracts after inlining, so this overrides the user's flags.
+#if defined(__clang__)
+#define SPANWISE_HOST_LOOP [[gnu::flatten, gnu::noinline]]
+#elif defined(__GNUC__) && defined(__OPTIMIZE__)
+#define SPANWISE_HOST_LOOP [[gnu::flatten, gnu::noinline, gnu::optimize("O3", "fp-contract=off")]]
+#else
+#define SPANWISE_HOST_LOOP
+#endif
+
+namespace spanwise::detail {
+
+template <class...>
+inline constexpr bool never = false;
+
+/// The one T of this process. It is never destroyed: drivers crash when called during exit.
+template <class T>
+T& immortal() {
+  static T* const instance = new T();
+  return *instance;
+}
+
+}  // namespace spanwise::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "text.hpp"
+
+namespace spanwise {
+
+/// One engine's part of a call.
+struct engine_report {
+  std::string name;
+  std::int64_t items = 0;
+  std::int64_t chunks = 0;
+  double seconds = 0;
+  std::int64_t bytes_to_device = 0;
+  std::int64_t bytes_from_device = 0;
+  int cores = 0;  ///< Host cores that a split gave it, to compute or to feed it; 0 if not limited.
+};
+
+/// Describes the latest call of a policy made with `report_to`.
+struct report {
+  std::vector<engine_report> engines;
+  int builds = 0;                    ///< Programs compiled from source.
+  std::vector<std::string> sources;  ///< The OpenCL C that ran.
+  std::vector<std::string> notes;    ///< Why the call ran differently than asked.
+
+  friend std::ostream& operator<<(std::ostream& out, const report& shown) {
+    std::int64_t total = 0;
+    for (const engine_report& engine : shown.engines) total += engine.items;
+    for (const engine_report& engine : shown.engines) {
+      const double share =
+          static_cast<double>(engine.items) / static_cast<double>(total ? total : 1);
+      out << detail::text(engine.name, ": ", engine.items, " items (", std::lround(100 * share),
+                          "%) in ", engine.chunks, engine.chunks == 1 ? " chunk, " : " chunks, ",
+                          std::llround(engine.seconds * 1e6), " us, ", engine.bytes_to_device,
+                          " bytes to the device, ", engine.bytes_from_device, " from it\n");
+    }
+    for (const std::string& note : shown.notes) out << note << '\n';
+    return out << detail::text("programs built: ", shown.builds, "\n");
+  }
+};
+
+}  // namespace spanwise

@@ -1,0 +1,189 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <system_error>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+#include "clock.hpp"
+#include "compiler.hpp"
+#include "error.hpp"
+#include "function_ref.hpp"
+
+namespace spanwise::detail {
+
+/// The cores that this process may run on.
+inline int core_count() {
+  static const int count = [] {
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+    return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+  }();
+  return count;
+}
+
+/// A thread that runs one borrowed task at a time, and sleeps when it has had none for a while.
+class worker {
+ public:
+  worker() {
+    std::thread([this] { serve(); }).detach();
+  }
+
+  void offer(function_ref<void(int)> task, int member) {
+    task_ = task;
+    member_ = member;
+    publish(state::offered);
+  }
+
+  /// Takes the task back, if it has not started.
+  void withdraw() {
+    state expected = state::offered;
+    state_.compare_exchange_strong(expected, state::idle);
+  }
+
+  /// Waits for the task, and returns what it threw.
+  std::exception_ptr join() {
+    await(state::idle);
+    return std::exchange(failure_, nullptr);
+  }
+
+ private:
+  enum class state : std::uint8_t { idle, offered, running };
+
+  // Waking a thread costs tens of microseconds, which calls in quick succession should not pay.
+  static constexpr double busy_seconds = 5e-6;
+  static constexpr double awake_seconds = 200e-6;
+
+  [[noreturn]] void serve() {
+    for (;;) {
+      await(state::offered);
+      state expected = state::offered;
+      if (!state_.compare_exchange_strong(expected, state::running)) continue;
+      try {
+        if (task_) (*task_)(member_);
+      } catch (...) {
+        failure_ = std::current_exception();
+      }
+      publish(state::idle);
+    }
+  }
+
+  void publish(state next) {
+    state_ = next;
+    if (sleepers_ == 0) return;
+    {
+      const std::lock_guard lock(mutex_);
+    }
+    changed_.notify_all();
+  }
+
+  void await(state wanted) {
+    if (state_ == wanted) return;
+    const double start = now();
+    while (state_ != wanted) {
+      const double waited = now() - start;
+      if (waited > awake_seconds) {
+        // One sleep only: a worker whose offer was withdrawn stays awake for the next.
+        std::unique_lock lock(mutex_);
+        ++sleepers_;
+        if (state_ != wanted) changed_.wait(lock);
+        --sleepers_;
+        if (wanted == state::offered) return;
+      } else if (waited > busy_seconds) {
+        std::this_thread::yield();
+      }
+    }
+  }
+
+  alignas(64) std::atomic<state> state_ = state::idle;
+  std::atomic<int> sleepers_ = 0;
+  int member_ = 0;
+  std::optional<function_ref<void(int)>> task_;
+  std::exception_ptr failure_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+};
+
+/// Workers borrowed from a pool that grows on demand.
+class crew {
+ public:
+  explicit crew(int size) {
+    pool& shared = immortal<pool>();
+    members_.reserve(static_cast<std::size_t>(size));
+    const std::lock_guard lock(shared.mutex);
+    try {
+      while (std::ssize(shared.idle) < size) shared.idle.insert(shared.idle.begin(), new worker);
+    } catch (const std::system_error& failure) {
+      throw error(text("could not start a thread: ", failure.what()));
+    }
+    // The same workers come back in the same order, and so meet the data in their caches again.
+    members_.assign(shared.idle.end() - size, shared.idle.end());
+    shared.idle.erase(shared.idle.end() - size, shared.idle.end());
+  }
+
+  crew(const crew&) = delete;
+  crew& operator=(const crew&) = delete;
+
+  ~crew() {
+    join();
+    pool& shared = immortal<pool>();
+    const std::lock_guard lock(shared.mutex);
+    shared.idle.insert(shared.idle.end(), members_.begin(), members_.end());
+  }
+
+  /// Runs `task(1)` to `task(size)`. The task must outlive the crew.
+  void start(function_ref<void(int)> task) {
+    int member = 0;
+    for (worker* each : members_) each->offer(task, ++member);
+  }
+
+  void withdraw() {
+    for (worker* each : members_) each->withdraw();
+  }
+
+  /// Waits for every member, and returns the first exception.
+  std::exception_ptr join() {
+    std::exception_ptr first;
+    for (worker* each : members_) {
+      if (std::exception_ptr failure = each->join(); !first) first = std::move(failure);
+    }
+    return first;
+  }
+
+ private:
+  struct pool {
+    std::mutex mutex;
+    std::vector<worker*> idle;
+  };
+
+  std::vector<worker*> members_;
+};
+
+/// Whether each member has work of its own, or any member can finish the work of all.
+enum class attendance : std::uint8_t { required, optional };
+
+/// Runs `task(0)` on this thread and `task(1)` to `task(size - 1)` beside it.
+inline void run_team(int size, attendance members, function_ref<void(int)> task) {
+  if (size <= 1) return task(0);
+  crew helpers(size - 1);
+  helpers.start(task);
+  task(0);
+  if (members == attendance::optional) helpers.withdraw();
+  if (const std::exception_ptr failure = helpers.join()) std::rethrow_exception(failure);
+}
+
+}  // namespace spanwise::detail

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "../codegen/source.hpp"
+#include "job.hpp"
+
+namespace spanwise::detail {
+
+inline target target_for(const engine_spec& spec) {
+  const device_properties& device = spec.device->properties;
+  return {.is_cpu = device.is_cpu && !device.is_gpu,
+          .has_ptx = device.has_ptx,
+          .has_shuffles = device.has_ptx && spec.work_group % 32 == 0,
+          .has_double = device.has_double,
+          .divides_in_double = !device.rounds_division && device.has_double && !spec.fast_math,
+          .fast_math = spec.fast_math,
+          .local_memory = device.local_memory,
+          .parameter_bytes = device.parameter_bytes};
+}
+
+inline std::string build_options_for(const engine_spec& spec) {
+  const device_properties& device = spec.device->properties;
+  std::string options = "-cl-std=CL1.2 -w";
+  if (spec.fast_math) options += " -cl-fast-relaxed-math";
+  if (!spec.fast_math && device.rounds_division)
+    options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  // Oclgrind cannot run all that its own optimiser and inliner emit.
+  if (device.is_oclgrind) options += " -cl-opt-disable -DSW_FUNCTION=static";
+  return options;
+}
+
+/// All that has been derived from one structure of recording. It lasts as long as the process.
+class compiled_body {
+ public:
+  struct variant {
+    device_state* device;
+    target shape;
+    generated_source source;
+    std::atomic<device_kernel*> kernel = nullptr;
+  };
+
+  explicit compiled_body(const structure& recorded) : facts(recorded) {}
+
+  static compiled_body& of(const structure& recorded) {
+    auto& known = immortal<registry>();
+    const std::lock_guard lock(known.mutex);
+    return known.bodies.try_emplace(recorded, recorded).first->second;
+  }
+
+  /// Adds one to `builds` if it had to compile.
+  const variant& built_for(const engine_spec& spec, int& builds) {
+    variant& found = source_for(spec);
+    if (found.kernel == nullptr) {
+      found.kernel = &spec.device->open().programs.kernel(
+          found.source.text, build_options_for(spec), "sw_main", builds);
+    }
+    return found;
+  }
+
+  const analysis facts;
+
+ private:
+  struct hash {
+    std::size_t operator()(const structure& recorded) const {
+      static_assert(std::has_unique_object_representations_v<node>);
+      return std::hash<std::string_view>{}({reinterpret_cast<const char*>(recorded.nodes.data()),
+                                            recorded.nodes.size() * sizeof(node)});
+    }
+  };
+
+  struct registry {
+    std::mutex mutex;
+    std::unordered_map<structure, compiled_body, hash> bodies;
+  };
+
+  variant& source_for(const engine_spec& spec) {
+    const target shape = target_for(spec);
+    const std::lock_guard lock(mutex_);
+    for (variant& each : variants_) {
+      if (each.device == spec.device && each.shape == shape) return each;
+    }
+    if (facts.has_double && !shape.has_double) {
+      throw body_error(
+          text("use float, and write literals as 0.5f, or choose another device: the body computes "
+               "in double, which ",
+               spec.name(), " lacks (cl_khr_fp64)"));
+    }
+    generated_source source = source_writer(facts, shape).write();
+    variant& added = variants_.emplace_back();
+    added.device = spec.device;
+    added.shape = shape;
+    added.source = std::move(source);
+    return added;
+  }
+
+  std::mutex mutex_;
+  std::list<variant> variants_;
+};
+
+}  // namespace spanwise::detail

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "../core/options.hpp"
+#include "../memory/argument.hpp"
+#include "../opencl/device.hpp"
+
+namespace spanwise::detail {
+
+/// One engine of a policy.
+struct engine_spec {
+  device_state* device = nullptr;    // Null for host threads.
+  cl_command_queue queue = nullptr;  // The user's own.
+  int threads = 0;                   // 0 for all cores.
+  bool fast_math = false;
+  std::int64_t work_group = 0;  // 0 leaves the choice to the library.
+
+  [[nodiscard]] std::string name() const {
+    return device != nullptr ? device->properties.device_name : "host";
+  }
+  [[nodiscard]] bool uses_host_cores() const {
+    return device == nullptr || device->properties.is_host_cpu();
+  }
+
+  friend bool operator==(const engine_spec&, const engine_spec&) = default;
+};
+
+/// Where a launch finds one argument.
+struct binding {
+  cl_mem memory = nullptr;
+  std::int64_t offset = 0;  // The byte at which the first held element lies.
+  interval held;
+  std::int64_t copies = 0;  // For accumulate.
+};
+
+/// Runs parts of one job on one device. Several lanes may use it at once.
+class launcher {
+ public:
+  launcher() = default;
+  launcher(const launcher&) = delete;
+  launcher& operator=(const launcher&) = delete;
+  virtual ~launcher() = default;
+
+  /// How many indices from the front of `rest` one launch can take.
+  [[nodiscard]] virtual std::int64_t longest(interval rest) const = 0;
+
+  /// Enqueues the work. `cores` limits a CPU device; 0 does not.
+  virtual void start(lane& used, interval piece, std::span<const binding> bindings, int cores) = 0;
+
+  /// Takes the results, once the lane is done. Throws what the body threw.
+  virtual void collect(lane& used, interval piece) = 0;
+
+  [[nodiscard]] virtual const std::string& source() const = 0;
+
+  int builds = 0;
+};
+
+inline void launch_and_wait(const engine_spec& spec, launcher& kernel, interval piece,
+                            std::span<const binding> bindings, int cores) {
+  const auto used = spec.device->open().lanes.take(false, spec.queue);
+  kernel.start(*used, piece, bindings, cores);
+  used->commands.wait();
+  kernel.collect(*used, piece);
+}
+
+/// A range of indices to run, with all that engines need to know about it.
+class job {
+ public:
+  job() = default;
+  job(const job&) = delete;
+  job& operator=(const job&) = delete;
+  virtual ~job() = default;
+
+  /// Many threads call this at once, with separate chunks.
+  virtual void run_on_host(interval chunk) = 0;
+
+  /// Finds out exactly how each argument is used, if the job can run on a device at all. It must
+  /// precede `launcher_for`.
+  virtual void inspect() = 0;
+
+  virtual std::unique_ptr<launcher> launcher_for(const engine_spec& spec) = 0;
+
+  shape space;
+  std::span<argument> arguments;
+  bool checked = true;
+};
+
+/// One thing that runs chunks of a job. It lives for one call.
+class engine {
+ public:
+  engine() = default;
+  engine(const engine&) = delete;
+  engine& operator=(const engine&) = delete;
+  virtual ~engine() = default;
+
+  /// Builds and allocates. It changes none of the user's data.
+  virtual void prepare() = 0;
+
+  virtual void run(interval chunk) = 0;
+
+  /// Hands over what it kept to itself, once every engine has run its last chunk.
+  virtual void finish() = 0;
+
+  /// Whether threads copy host data to it while it runs.
+  [[nodiscard]] virtual bool streams() const { return false; }
+
+  virtual void describe(spanwise::report& /*to*/) const {}
+
+  int cores = 0;  // The host cores that it may use; 0 for all.
+  traffic moved;
+};
+
+}  // namespace spanwise::detail

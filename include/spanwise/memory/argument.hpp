@@ -1,0 +1,117 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "../core/access.hpp"
+#include "../core/extent.hpp"
+#include "../trace/tape.hpp"
+#include "accumulator.hpp"
+#include "range.hpp"
+
+namespace spanwise::detail {
+
+template <class T>
+inline constexpr char type_tag = 0;
+
+/// One range of a call, as engines see it.
+struct argument : parameter {
+  storage data;
+  const void* type = nullptr;                   // Identifies the element type.
+  int number = 0;                               // Among the user's arguments, from 1.
+  bool is_bytes = true;                         // Copying its bytes copies its value.
+  std::int64_t block = 1;                       // For blocks.
+  std::array<std::int64_t, max_rank> radius{};  // For a window.
+  std::size_t radius_count = 0;
+  std::int64_t (*read_offset)(const std::byte*) = nullptr;  // For offsets.
+  const accumulation_rule* rule = nullptr;                  // For accumulate.
+  std::size_t merge_unit = 1;  // The bytes of a written `whole` that change together.
+
+  // Until the body is recorded, `use` is all that the types allow.
+  usage use;
+  bool surely_writes = false;
+  std::size_t leader = 0;  // The first argument that is this same range, used the same way.
+
+  host_copies* copies = nullptr;      // While a host engine accumulates.
+  const std::byte* before = nullptr;  // While several engines write a `whole`: what it held.
+
+  [[nodiscard]] std::int64_t bytes(std::int64_t elements) const {
+    return elements * static_cast<std::int64_t>(element_size);
+  }
+  [[nodiscard]] interval bytes(interval elements) const {
+    return {bytes(elements.first), bytes(elements.last)};
+  }
+  [[nodiscard]] interval all() const { return {0, data.size}; }
+
+  /// Whether a chunk touches only its own part of the range.
+  [[nodiscard]] bool follows_chunk() const { return kind < argument_kind::whole; }
+};
+
+/// How far in memory a window reaches from its index.
+inline std::int64_t halo_of(const argument& window, const shape& space) {
+  std::int64_t halo = 0;
+  for (std::size_t axis = 0; axis < space.rank; ++axis) {
+    const std::int64_t size = space.sizes[axis];
+    const bool jumps = window.edge == edge_rule::wrap && axis > 0 && window.radius[axis] > 0;
+    halo += (jumps ? size - 1 : std::min(window.radius[axis], size)) * space.stride(axis);
+  }
+  return halo;
+}
+
+inline std::int64_t offset_at(const argument& offsets, std::int64_t position, traffic& moved) {
+  if (offsets.data.resident != nullptr)
+    offsets.data.resident->fetch(nullptr, {position, position + 1}, moved);
+  return offsets.read_offset(offsets.data.host() + offsets.bytes(position));
+}
+
+/// The elements of argument k that `chunk` may touch. Under the wrap rule they may reach past
+/// either end of the range, and continue at the other.
+inline interval footprint(std::span<const argument> arguments, std::size_t k, const shape& space,
+                          interval chunk, traffic& moved) {
+  const argument& of = arguments[k];
+  switch (of.kind) {
+    case argument_kind::element:
+    case argument_kind::blocks: return {chunk.first * of.block, chunk.last * of.block};
+    case argument_kind::offsets: return {chunk.first, chunk.last + 1};
+    case argument_kind::segments: {
+      const interval run{offset_at(arguments[k - 1], chunk.first, moved),
+                         offset_at(arguments[k - 1], chunk.last, moved)};
+      if (run.first < 0 || run.last < run.first || run.last > of.data.size)
+        throw_fault(fault::segment_bounds, run.first, run.last);
+      return run;
+    }
+    case argument_kind::window: {
+      const std::int64_t halo = halo_of(of, space);
+      const interval reach{chunk.first - halo, chunk.last + halo};
+      if (of.edge != edge_rule::wrap) return reach & of.all();
+      return reach.size() < of.data.size ? reach : of.all();
+    }
+    default: return of.all();
+  }
+}
+
+/// Calls `action(part, position)` for the parts of a footprint as they lie in the range, with
+/// each part's position in the footprint.
+template <class Action>
+void for_each_part(const argument& of, interval touched, Action action) {
+  for (const std::int64_t lap : {-of.data.size, std::int64_t{0}, of.data.size}) {
+    const interval part = interval{touched.first - lap, touched.last - lap} & of.all();
+    if (!part.empty()) action(part, part.first + lap - touched.first);
+  }
+}
+
+/// Makes what a chunk will read of a `sw::vector` current in `where`.
+inline void fetch(const argument& of, place where, interval touched, traffic& moved) {
+  if (of.data.resident == nullptr || !of.use.needs_values) return;
+  for_each_part(of, touched,
+                [&](interval part, std::int64_t) { of.data.resident->fetch(where, part, moved); });
+}
+
+inline void mark_written(const argument& of, place where, interval touched) {
+  if (of.data.resident != nullptr && of.use.writes) of.data.resident->mark_written(where, touched);
+}
+
+}  // namespace spanwise::detail

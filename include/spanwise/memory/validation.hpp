@@ -1,0 +1,152 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "argument.hpp"
+
+// What is checked of a call's ranges before anything runs.
+
+namespace spanwise::detail {
+
+inline void check_length(const argument& checked, const shape& space) {
+  const std::int64_t count = space.count();
+  const std::int64_t size = checked.data.size;
+  const auto refuse = [&](const std::string& needed) {
+    throw argument_error(text("argument ", checked.number, " has ", size,
+                              checked.kind == argument_kind::offsets ? " offsets" : " elements",
+                              ", but an extent of ", count, " needs ", needed));
+  };
+  switch (checked.kind) {
+    case argument_kind::window:
+      if (checked.radius_count != 1 && checked.radius_count != space.rank) {
+        throw argument_error(text("give the window in argument ", checked.number,
+                                  " one radius, or one for each of the ", space.rank, " axes"));
+      }
+      [[fallthrough]];
+    case argument_kind::element:
+      if (size != count) refuse(text(count));
+      break;
+    case argument_kind::blocks:
+      if (checked.block == 0 ? size != 0
+                             : size % checked.block != 0 || size / checked.block != count) {
+        refuse(text(count, " blocks of ", checked.block));
+      }
+      break;
+    case argument_kind::offsets:
+      if (size != count + 1) refuse(text(count + 1));
+      break;
+    default: break;
+  }
+}
+
+inline bool overlap(const argument& a, const argument& b) {
+  if (a.data.size == 0 || b.data.size == 0) return false;
+  if (a.data.resident != nullptr || b.data.resident != nullptr)
+    return a.data.resident == b.data.resident;
+  const auto addresses = [](const argument& of) {
+    const auto first = reinterpret_cast<std::intptr_t>(of.data.borrowed);
+    return interval{first, first + of.bytes(of.data.size)};
+  };
+  return !(addresses(a) & addresses(b)).empty();
+}
+
+/// Whether each index touches the same elements through both.
+inline bool element_for_element(std::span<const argument> arguments, std::size_t j, std::size_t k) {
+  const argument& a = arguments[j];
+  const argument& b = arguments[k];
+  if (a.data != b.data || a.kind != b.kind || a.element_size != b.element_size ||
+      a.block != b.block || a.type != b.type)
+    return false;
+  if (a.kind == argument_kind::segments) return arguments[j - 1].data == arguments[k - 1].data;
+  return a.kind == argument_kind::element || a.kind == argument_kind::blocks ||
+         a.kind == argument_kind::whole;
+}
+
+inline void find_leaders(std::span<argument> arguments) {
+  for (std::size_t k = 0; k < arguments.size(); ++k) {
+    arguments[k].leader = 0;
+    while (arguments[k].leader < k && !element_for_element(arguments, arguments[k].leader, k))
+      ++arguments[k].leader;
+  }
+}
+
+/// Another argument that overlaps argument k other than element for element, or null.
+inline const argument* rival_of(std::span<const argument> arguments, std::size_t k) {
+  for (const argument& other : arguments) {
+    if (other.leader != arguments[k].leader && overlap(other, arguments[k])) return &other;
+  }
+  return nullptr;
+}
+
+[[noreturn]] inline void refuse_overlap(const argument& written, const argument& rival) {
+  throw argument_error(text("write to a separate range: argument ", written.number,
+                            " is written, and overlaps argument ", rival.number,
+                            " other than element for element"));
+}
+
+[[noreturn]] inline void refuse_live_access(const argument& used) {
+  throw argument_error(
+      text("let the result of read() or write() go out of scope before this call: it conflicts "
+           "with argument ",
+           used.number));
+}
+
+inline void check_conflicts(std::span<const argument> arguments) {
+  for (std::size_t k = 0; k < arguments.size(); ++k) {
+    const argument& checked = arguments[k];
+    if (const argument* rival = checked.surely_writes ? rival_of(arguments, k) : nullptr)
+      refuse_overlap(checked, *rival);
+    const residency* const resident = checked.data.resident;
+    if (resident != nullptr &&
+        (resident->host_writers > 0 || (checked.surely_writes && resident->host_readers > 0))) {
+      refuse_live_access(checked);
+    }
+  }
+}
+
+/// Whether it matters if argument k is written, and only running or recording the body can tell.
+inline bool may_conflict(std::span<const argument> arguments, std::size_t k) {
+  const argument& checked = arguments[k];
+  if (!checked.use.writes || checked.surely_writes) return false;
+  return rival_of(arguments, k) != nullptr ||
+         (checked.data.resident != nullptr && checked.data.resident->host_readers > 0);
+}
+
+/// Catches a conflicting write by a body that cannot be recorded, and undoes it.
+class write_guard {
+ public:
+  explicit write_guard(std::span<const argument> arguments) : arguments_(arguments) {
+    for (std::size_t k = 0; k < arguments.size(); ++k) {
+      const argument& each = arguments[k];
+      if (!each.is_bytes || !may_conflict(arguments, k)) continue;
+      traffic unreported;
+      if (each.data.resident != nullptr) each.data.resident->fetch(nullptr, each.all(), unreported);
+      saved_.emplace_back(
+          k, std::vector(each.data.host(), each.data.host() + each.bytes(each.data.size)));
+    }
+  }
+
+  void check() const {
+    const auto changed = std::ranges::find_if(saved_, [&](const auto& saved) {
+      return !std::equal(saved.second.begin(), saved.second.end(),
+                         arguments_[saved.first].data.host());
+    });
+    if (changed == saved_.end()) return;
+    for (const auto& [k, bytes] : saved_) std::ranges::copy(bytes, arguments_[k].data.host());
+    if (const argument* rival = rival_of(arguments_, changed->first))
+      refuse_overlap(arguments_[changed->first], *rival);
+    refuse_live_access(arguments_[changed->first]);
+  }
+
+ private:
+  std::span<const argument> arguments_;
+  std::vector<std::pair<std::size_t, std::vector<std::byte>>> saved_;
+};
+
+}  // namespace spanwise::detail

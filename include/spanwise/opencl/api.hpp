@@ -1,0 +1,144 @@
+#pragma once
+
+// CLHPP's types own the handles, but every call goes through the C API: what CLHPP does on an
+// error depends on macros that belong to the user.
+
+#if defined(CL_HPP_TARGET_OPENCL_VERSION) || defined(CL_HPP_MINIMUM_OPENCL_VERSION)
+#include <CL/opencl.hpp>
+#else
+#ifdef CL_TARGET_OPENCL_VERSION
+#define CL_HPP_TARGET_OPENCL_VERSION CL_TARGET_OPENCL_VERSION
+#else
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#endif
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#include <CL/opencl.hpp>
+#undef CL_HPP_TARGET_OPENCL_VERSION
+#undef CL_HPP_MINIMUM_OPENCL_VERSION
+#endif
+
+#include <cstddef>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "../core/compiler.hpp"
+#include "../core/error.hpp"
+
+namespace spanwise::detail {
+
+inline std::string status_name(cl_int status) {
+#define SPANWISE_STATUS(name) \
+  case name: return #name;
+  switch (status) {
+    SPANWISE_STATUS(CL_DEVICE_NOT_AVAILABLE)
+    SPANWISE_STATUS(CL_COMPILER_NOT_AVAILABLE)
+    SPANWISE_STATUS(CL_MEM_OBJECT_ALLOCATION_FAILURE)
+    SPANWISE_STATUS(CL_OUT_OF_RESOURCES)
+    SPANWISE_STATUS(CL_OUT_OF_HOST_MEMORY)
+    SPANWISE_STATUS(CL_BUILD_PROGRAM_FAILURE)
+    SPANWISE_STATUS(CL_MAP_FAILURE)
+    SPANWISE_STATUS(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+    SPANWISE_STATUS(CL_DEVICE_PARTITION_FAILED)
+    SPANWISE_STATUS(CL_INVALID_VALUE)
+    SPANWISE_STATUS(CL_INVALID_CONTEXT)
+    SPANWISE_STATUS(CL_INVALID_COMMAND_QUEUE)
+    SPANWISE_STATUS(CL_INVALID_MEM_OBJECT)
+    SPANWISE_STATUS(CL_INVALID_BUILD_OPTIONS)
+    SPANWISE_STATUS(CL_INVALID_KERNEL_NAME)
+    SPANWISE_STATUS(CL_INVALID_ARG_SIZE)
+    SPANWISE_STATUS(CL_INVALID_WORK_GROUP_SIZE)
+    SPANWISE_STATUS(CL_INVALID_WORK_ITEM_SIZE)
+    SPANWISE_STATUS(CL_INVALID_OPERATION)
+    SPANWISE_STATUS(CL_INVALID_BUFFER_SIZE)
+    default: return text("OpenCL status ", status);
+  }
+#undef SPANWISE_STATUS
+}
+
+/// The way into one device's driver.
+struct driver {
+  std::string device_name = "the OpenCL loader";
+  bool single_threaded = false;  // It crashes when two threads are inside it.
+
+  [[nodiscard]] std::unique_lock<std::recursive_mutex> enter() const {
+    if (!single_threaded) return {};
+    return std::unique_lock(immortal<std::recursive_mutex>());
+  }
+
+  void check(cl_int status, std::string_view action) const {
+    if (status != CL_SUCCESS) fail(status, action);
+  }
+
+  [[noreturn]] SPANWISE_NOINLINE void fail(cl_int status, std::string_view action) const {
+    throw error(text(action, " failed on ", device_name, ": ", status_name(status)));
+  }
+
+  /// Calls a function that returns its status.
+  template <class Function, class... Arguments>
+  void call(std::string_view action, Function function, Arguments... arguments) const {
+    const auto lock = enter();
+    check(function(arguments...), action);
+  }
+
+  /// Calls a function whose last parameter receives its status.
+  template <class Function, class... Arguments>
+  auto create(std::string_view action, Function function, Arguments... arguments) const {
+    const auto lock = enter();
+    cl_int status = CL_SUCCESS;
+    auto* const created = function(arguments..., &status);
+    check(status, action);
+    return created;
+  }
+
+  /// Calls one of the clGet...Info functions.
+  template <class T, class Function, class... Arguments>
+  T query(Function function, Arguments... arguments) const {
+    T answer{};
+    if constexpr (std::same_as<T, std::string>) {
+      std::size_t size = 0;
+      call("a query", function, arguments..., std::size_t{0}, nullptr, &size);
+      answer.resize(size);
+      if (size > 0) call("a query", function, arguments..., size, answer.data(), nullptr);
+      answer.erase(answer.find_last_not_of(std::string_view(" \0", 2)) + 1);
+    } else {
+      // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a handle
+      call("a query", function, arguments..., sizeof answer, static_cast<void*>(&answer), nullptr);
+    }
+    return answer;
+  }
+};
+
+/// A CLHPP object that is released under its driver's lock.
+template <class Wrapper>
+class owned {
+ public:
+  using handle = typename Wrapper::cl_type;
+
+  owned() = default;
+  owned(const driver& owner, handle adopted) : driver_(&owner), object_(adopted) {}
+  owned(owned&& other) noexcept { swap(other); }
+  owned& operator=(owned&& other) noexcept {
+    swap(other);
+    return *this;
+  }
+  ~owned() {
+    if (driver_ == nullptr || !driver_->single_threaded) return;
+    const auto lock = driver_->enter();
+    const Wrapper released(std::move(object_));
+  }
+
+  [[nodiscard]] handle get() const { return object_(); }
+
+ private:
+  void swap(owned& other) noexcept {
+    std::swap(driver_, other.driver_);
+    std::swap(object_(), other.object_());
+  }
+
+  const driver* driver_ = nullptr;
+  Wrapper object_;
+};
+
+}  // namespace spanwise::detail

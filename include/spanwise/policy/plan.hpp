@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "../engine/job.hpp"
+#include "../schedule/any_balancer.hpp"
+
+namespace spanwise::detail {
+
+/// An engine as a policy names it. Devices are looked for only when a call needs them.
+struct engine_choice {
+  enum class source : std::uint8_t { given, best_cpu, best_gpu, numbered_gpu };
+
+  engine_spec spec{};
+  source from = source::given;
+  std::int64_t gpu_number = 0;
+
+  void resolve_into(std::vector<engine_spec>& team) const {
+    team.push_back(spec);
+    if (from != source::given) team.back().device = &find().state();
+  }
+
+ private:
+  [[nodiscard]] const device& find() const {
+    const inventory& machine = immortal<inventory>();
+    if (from == source::best_cpu) {
+      if (!machine.cpus.empty()) return machine.cpus[0];
+      throw no_device(machine.missing(
+          "OpenCL CPU device", "install a driver such as PoCL (the package pocl-opencl-icd)"));
+    }
+    if (from == source::best_gpu && !machine.gpus.empty()) return machine.gpus[0];
+    std::int64_t number = 0;
+    for (const device& each : machine.all) {
+      if (each.is_gpu() && number++ == gpu_number) return each;
+    }
+    throw no_device(
+        machine.missing(from == source::best_gpu ? "OpenCL GPU" : text("GPU number ", gpu_number),
+                        "install the GPU's OpenCL driver (nvidia-opencl-icd, intel-opencl-icd or "
+                        "rocm-opencl-icd)"));
+  }
+};
+
+/// What any policy comes down to.
+struct plan {
+  std::vector<engine_choice> engines{};
+  bool is_automatic = false;  // Its one entry then holds only the settings for devices.
+  any_balancer balancer{};
+  options settings{};
+
+  [[nodiscard]] std::vector<engine_spec> team() const {
+    std::vector<engine_spec> resolved;
+    for (const engine_choice& each : engines) each.resolve_into(resolved);
+    return resolved;
+  }
+};
+
+}  // namespace spanwise::detail

@@ -1,0 +1,250 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <mutex>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "scheduler.hpp"
+
+namespace spanwise::detail {
+
+/// Runs a job on whichever team finishes it soonest: host threads, the OpenCL CPU device, the best
+/// GPU, or the better of the first two beside every GPU.
+///
+/// It goes by measured times. A team is tried when it could win, and only once the host has spent
+/// as long on the kernel as starting that team will take; so trying never costs more than the work
+/// itself. A long call makes its trials on parts of its range.
+class automatic_run {
+ public:
+  automatic_run(job& work, const engine_spec& settings, kernel_history& history, observer& watcher)
+      : job_(work),
+        settings_(settings),
+        history_(history),
+        watcher_(watcher),
+        count_(work.space.count()) {}
+
+  void run() {
+    for (interval rest{0, count_}; !rest.empty();) {
+      const choice next = choose(rest);
+      const interval part = rest.front(next.items);
+      if (attempt(*next.team, part)) rest.first = part.last;
+    }
+  }
+
+ private:
+  // Cautious figures for what has not been measured yet.
+  static constexpr double start_up_seconds = 0.3;
+  static constexpr double cpu_build_seconds = 0.5;
+  static constexpr double gpu_build_seconds = 0.15;
+  // Generous figures: no device is faster than these.
+  static constexpr double least_launch_seconds = 12e-6;
+  static constexpr double least_split_seconds = 150e-6;
+  static constexpr double core_bytes_per_second = 100e9;
+  static constexpr double bus_bytes_per_second = 120e9;
+
+  static constexpr double long_call_seconds = 20e-3;
+  static constexpr double retry_patience = 150;  // A loser's retries take this share of the time.
+
+  struct choice {
+    team_history* team;
+    std::int64_t items;
+  };
+
+  struct candidate {
+    team_history* team;
+    double at_best = 0;    // No run can be quicker.
+    double migration = 0;  // To move resident data there, now.
+    double charged = 0;    // The part of that, and of the way back, which one call should bear.
+    double set_up = 0;
+
+    [[nodiscard]] bool timed() const { return team->time.item_seconds() > 0; }
+  };
+
+  [[nodiscard]] double expected(const candidate& c) const {
+    return c.team->time.item_seconds() * static_cast<double>(count_) + c.charged;
+  }
+
+  [[nodiscard]] engine_spec spec_for(const device& chosen) const {
+    engine_spec spec = settings_;
+    spec.device = &chosen.state();
+    return spec;
+  }
+
+  bool attempt(team_history& team, interval part) {
+    const any_balancer default_balancer;
+    scheduler phase(job_, part, team.engines, default_balancer, history_, watcher_);
+    const bool on_host = team.engines.size() == 1 && team.engines[0].device == nullptr;
+    try {
+      if (!on_host) job_.inspect();
+      phase.prepare();
+    } catch (const error& failure) {
+      if (on_host) throw;
+      watcher_.note(text("not run on ", team.engines.back().name(), ": ", failure.what()));
+      const std::lock_guard lock(history_.mutex);
+      team.unusable = true;
+      return false;
+    }
+    phase.run();
+    return true;
+  }
+
+  choice choose(interval rest) {
+    std::unique_lock lock(history_.mutex);
+    scale_history& scale = history_.scale(count_);
+    const engine_spec threads;
+    const candidate host = assess(scale, {&threads, 1}, &threads);
+    const double on_host = expected(host);
+    if (!host.timed() && host.migration < 1e-3) return {host.team, first_look(rest)};
+    if (on_host < least_launch_seconds) return {host.team, rest.size()};
+
+    const double remaining =
+        on_host * static_cast<double>(rest.size()) / static_cast<double>(count_);
+    // Data that is on a device already is a reason to start there.
+    const double allowance =
+        host.timed() ? std::max(history_.spent_without_devices, remaining / 2) : 1e9;
+    const bool started = inventory::taken;
+    std::vector<candidate> field{host};
+    if (started || allowance >= start_up_seconds + gpu_build_seconds) {
+      lock.unlock();
+      const inventory& machine = immortal<inventory>();
+      lock.lock();
+      add_devices(field, scale, machine, allowance);
+    }
+    const choice chosen = pick(field, scale, rest);
+    if (chosen.team == host.team) {
+      history_.spent_without_devices +=
+          on_host * static_cast<double>(chosen.items) / static_cast<double>(count_);
+    }
+    return chosen;
+  }
+
+  /// Enough to estimate the job, and to keep every thread busy meanwhile.
+  [[nodiscard]] std::int64_t first_look(interval rest) const {
+    const double likely = history_.host_item_seconds * static_cast<double>(count_);
+    if (likely > 0 && likely < long_call_seconds) return rest.size();
+    return round_up(std::max<std::int64_t>(count_ / 32, 8 * std::int64_t{core_count()}),
+                    grain_for(count_));
+  }
+
+  void add_devices(std::vector<candidate>& field, scale_history& scale, const inventory& machine,
+                   double allowance) {
+    const auto enter = [&](const candidate& c) {
+      const bool admitted = !c.team->unusable && c.set_up <= allowance;
+      if (admitted) field.push_back(c);
+      return admitted;
+    };
+    std::size_t cores = 0;  // Both use the same cores, so a split takes only the faster.
+    if (!machine.cpus.empty() && machine.cpus[0].state().properties.is_host_cpu()) {
+      const engine_spec cpu = spec_for(machine.cpus[0]);
+      if (enter(assess(scale, {&cpu, 1}, &cpu)) && field[1].timed() &&
+          expected(field[1]) < expected(field[0]))
+        cores = 1;
+    }
+    std::vector<engine_spec> together = field[cores].team->engines;
+    for (const device& gpu : machine.gpus) {
+      if (!gpu.is_cpu()) together.push_back(spec_for(gpu));
+    }
+    if (together.size() == 1 || !enter(assess(scale, {&together[1], 1}, &together[1]))) return;
+
+    const candidate& left = field[cores];
+    const candidate& right = field.back();
+    if (!left.timed() || !right.timed()) return;
+    candidate both = assess(scale, together, nullptr);
+    const double rate = 1 / left.team->time.item_seconds() +
+                        static_cast<double>(together.size() - 1) / right.team->time.item_seconds();
+    both.at_best = std::max(least_split_seconds, 1.03 * static_cast<double>(count_) / rate);
+    both.migration = std::abs(left.migration - right.migration) / 2;
+    both.charged = std::abs(left.charged - right.charged) / 2;
+    enter(both);
+  }
+
+  /// `alone` is the team's one engine, or null.
+  candidate assess(scale_history& scale, std::span<const engine_spec> engines,
+                   const engine_spec* alone) {
+    candidate c{&scale.team(engines)};
+    for (const engine_spec& engine : engines) {
+      if (!history_.is_built_on(engine.device))
+        c.set_up += engine.uses_host_cores() ? cpu_build_seconds : gpu_build_seconds;
+    }
+    if (alone == nullptr) return c;
+    const bool on_cores = alone->uses_host_cores();
+    double streamed = 0;
+    for (const argument& each : job_.arguments) {
+      if (!each.use.any()) continue;
+      if (each.follows_chunk() && (on_cores || each.data.resident == nullptr))
+        streamed += static_cast<double>(each.bytes(each.data.size));
+      if (each.data.resident == nullptr) continue;
+      const double per_byte = history_.bus_seconds_per_byte;
+      const std::int64_t stale =
+          each.use.needs_values
+              ? each.bytes(each.data.size - available_to(*alone, *each.data.resident).count())
+              : 0;
+      const std::int64_t returning = each.use.writes && !on_cores ? each.bytes(each.data.size) : 0;
+      c.migration += static_cast<double>(stale) * per_byte;
+      c.charged += amortised(stale + returning, *each.data.resident) * per_byte;
+    }
+    c.at_best = streamed / (on_cores ? core_bytes_per_second * core_count() : bus_bytes_per_second);
+    if (alone->device != nullptr) c.at_best += least_launch_seconds;
+    return c;
+  }
+
+  choice pick(std::vector<candidate>& field, scale_history& scale, interval rest) {
+    const auto merit = [&](const candidate& c) {
+      return c.timed() ? expected(c) : std::numeric_limits<double>::infinity();
+    };
+    const candidate& best = *std::ranges::min_element(field, {}, merit);
+    if (!best.timed()) {
+      return {std::ranges::min_element(field, {}, &candidate::migration)->team, rest.size()};
+    }
+    forget_if_changed(scale, *best.team);
+
+    const double to_beat = expected(best);
+    const std::int64_t trial =
+        to_beat > long_call_seconds ? round_up(count_ / 16 + 1, grain_for(count_)) : rest.size();
+    for (const candidate& c : field) {
+      if (&c == &best || c.at_best + c.charged >= to_beat) continue;
+      if (!c.timed()) return {c.team, trial};
+    }
+    if (rest.size() < count_ || best.team->time.calls() < 2) return {best.team, rest.size()};
+    for (const candidate& c : field) {
+      if (&c == &best || c.at_best + c.charged >= to_beat) continue;
+      // First calls are slow, and a split needs a few to find its balance.
+      const std::size_t fair_hearing = c.team->engines.size() > 1 ? 5 : 2;
+      const bool is_close =
+          expected(c) < (c.team->time.calls() == 0 && trial < count_ ? 2 : 4) * to_beat;
+      if (c.team->time.calls() < fair_hearing && (is_close || expected(c) < long_call_seconds / 10))
+        return {c.team, rest.size()};
+      if (scale.clock - c.team->last_run >
+          retry_patience * (expected(c) - to_beat / 2 + 2 * c.migration))
+        return {c.team, rest.size()};
+    }
+    return {best.team, rest.size()};
+  }
+
+  /// New captured values can make the same kernel far lighter or heavier.
+  static void forget_if_changed(scale_history& scale, const team_history& best) {
+    const double ratio = scale.reference > 0 ? best.time.item_seconds() / scale.reference : 1;
+    const bool same_leader = std::exchange(scale.leader, &best) == &best;
+    if (same_leader && scale.reference > 0 && ratio < 4 && ratio > 0.25) return;
+    if (same_leader && scale.reference > 0) {
+      for (team_history& other : scale.teams) {
+        if (&other != &best) other.time = {};
+      }
+    }
+    scale.reference = best.time.calls() >= 3 ? best.time.item_seconds() : 0;
+  }
+
+  job& job_;
+  const engine_spec& settings_;
+  kernel_history& history_;
+  observer& watcher_;
+  std::int64_t count_;
+};
+
+}  // namespace spanwise::detail

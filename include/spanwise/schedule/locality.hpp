@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "../engine/job.hpp"
+
+// Where a job's `sw::vector` arguments are, and what moving them would cost.
+
+namespace spanwise::detail {
+
+/// A device that has never been opened holds nothing, and asking must not open it.
+inline interval_set available_to(const engine_spec& engine, residency& data) {
+  if (engine.uses_host_cores()) return data.available_in(nullptr);
+  context* const opened = engine.device->opened();
+  return opened != nullptr ? data.available_in(opened) : interval_set();
+}
+
+/// Bytes of a move count for less the more calls are likely to profit from it.
+inline double amortised(std::int64_t bytes, const residency& data) {
+  return static_cast<double>(bytes) / static_cast<double>(1 + data.calls_since_host_access);
+}
+
+struct locality {
+  interval_set resident;      // The indices that need no transfer.
+  double bytes_per_item = 0;  // Amortised, for the others.
+};
+
+inline locality locality_of(const job& work, const engine_spec& engine) {
+  const auto decides = [](const argument& each) {
+    return each.data.resident != nullptr && each.block > 0 && each.use.any() &&
+           (each.kind == argument_kind::element || each.kind == argument_kind::blocks ||
+            each.kind == argument_kind::window);
+  };
+  // Outputs matter only when nothing is read: then their owners may as well keep them.
+  const bool reads = std::ranges::any_of(
+      work.arguments, [&](const argument& each) { return decides(each) && each.use.needs_values; });
+  locality found;
+  bool is_first = true;
+  for (const argument& each : work.arguments) {
+    if (!decides(each) || each.use.needs_values != reads) continue;
+    interval_set indices;
+    for (const interval part : available_to(engine, *each.data.resident))
+      indices.add({divide_up(part.first, each.block), part.last / each.block});
+    found.resident = std::exchange(is_first, false) ? indices : found.resident & indices;
+    if (reads) found.bytes_per_item += amortised(each.bytes(each.block), *each.data.resident);
+  }
+  return found;
+}
+
+}  // namespace spanwise::detail

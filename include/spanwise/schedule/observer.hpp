@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "../engine/job.hpp"
+#include "dispatcher.hpp"
+
+namespace spanwise::detail {
+
+struct engine_totals {
+  std::int64_t items = 0;
+  std::int64_t chunks = 0;
+  double seconds = 0;
+};
+
+/// Tells the user about one call: its progress and its report. It also listens for a stop.
+class observer {
+ public:
+  observer(const options& settings, std::int64_t total) : settings_(settings), total_(total) {}
+  observer(const observer&) = delete;
+  observer& operator=(const observer&) = delete;
+
+  ~observer() {
+    if (settings_.report == nullptr) return;
+    // Calls that overlap may share one report.
+    const std::lock_guard lock(immortal<std::mutex>());
+    *settings_.report = std::move(report_);
+  }
+
+  /// Whether chunks run in slices, so that progress is frequent and a stop is quick.
+  [[nodiscard]] bool slices() const { return settings_.watched(); }
+
+  /// Takes the next slice from `rest`. `size` is the engine's own, and starts at 0.
+  interval begin_slice(interval& rest, std::int64_t& size) const {
+    if (!slices()) return rest.take(rest.size());
+    if (settings_.stop.stop_requested()) throw stopped();
+    if (size == 0) size = std::max(grain_for(total_), floor_power_of_two(core_count()));
+    return rest.take(size);
+  }
+
+  void end_slice(interval slice, std::int64_t& size, double start) {
+    if (!slices()) return;
+    const double seconds = now() - start;
+    if (seconds < slice_seconds / 2 && size < total_ / 16) size *= 2;
+    if (seconds > slice_seconds * 4 && size > grain_for(total_)) size /= 2;
+    if (!settings_.progress) return;
+    const std::lock_guard lock(mutex_);
+    done_ += slice.size();
+    settings_.progress(done_, total_);
+  }
+
+  /// Adds engine e of a team to the report. `runner` is null if it took no part.
+  void report(std::span<const engine_spec> team, std::size_t e, const engine* runner,
+              const engine_totals& totals) {
+    if (settings_.report == nullptr) return;
+    // One device may stand in a team twice, and in several phases of a call.
+    const std::pair key(
+        team[e], std::count(team.begin(), team.begin() + static_cast<std::ptrdiff_t>(e), team[e]));
+    const auto position = static_cast<std::size_t>(std::ranges::find(keys_, key) - keys_.begin());
+    if (position == keys_.size()) {
+      keys_.push_back(key);
+      report_.engines.push_back({.name = team[e].name()});
+    }
+    if (runner == nullptr) return;
+    engine_report& entry = report_.engines[position];
+    entry.items += totals.items;
+    entry.chunks += totals.chunks;
+    entry.seconds += totals.seconds;
+    entry.bytes_to_device += runner->moved.to_device;
+    entry.bytes_from_device += runner->moved.from_device;
+    entry.cores = runner->cores;
+    runner->describe(report_);
+  }
+
+  void note(std::string remark) {
+    if (settings_.report != nullptr) report_.notes.push_back(std::move(remark));
+  }
+
+ private:
+  static constexpr double slice_seconds = 0.03;
+
+  const options& settings_;
+  std::int64_t total_;
+  std::mutex mutex_;
+  std::int64_t done_ = 0;
+  spanwise::report report_;
+  std::vector<std::pair<engine_spec, std::ptrdiff_t>> keys_;
+};
+
+}  // namespace spanwise::detail

@@ -1,0 +1,280 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "../balancer/adaptive.hpp"
+#include "../engine/device_engine.hpp"
+#include "../engine/host_engine.hpp"
+#include "dispatcher.hpp"
+#include "history.hpp"
+#include "locality.hpp"
+#include "observer.hpp"
+
+namespace spanwise::detail {
+
+/// Runs a range of a job on a team of engines. One engine is a team too.
+class scheduler {
+ public:
+  /// An empty `sizer` means `adaptive`.
+  scheduler(job& work, interval range, std::span<const engine_spec> team, const any_balancer& sizer,
+            kernel_history& history, observer& watcher)
+      : job_(work),
+        range_(range),
+        team_(team),
+        history_(history),
+        watcher_(watcher),
+        is_default_(!sizer),
+        members_(team.size()) {
+    if (team.size() > 1)
+      balancer_ = sizer
+                      ? sizer()
+                      : std::make_unique<running_copy<balancers::adaptive>>(balancers::adaptive{});
+  }
+  scheduler(const scheduler&) = delete;
+  scheduler& operator=(const scheduler&) = delete;
+
+  ~scheduler() {
+    for (argument& each : job_.arguments) each.before = nullptr;
+  }
+
+  /// Chooses the first chunks and builds programs. If it throws, nothing has changed.
+  void prepare() {
+    if (balancer_) deal_first_chunks();
+    for (std::size_t e = 0; e < team_.size(); ++e) {
+      if (balancer_ && members_[e].chunk.empty()) continue;
+      if (team_[e].device == nullptr) {
+        members_[e].runner =
+            std::make_unique<host_engine>(job_, team_[e], history_.host_item_seconds);
+      } else {
+        members_[e].runner = std::make_unique<device_engine>(job_, team_[e]);
+      }
+      ++taking_part_;
+    }
+    if (taking_part_ > 1) snapshot_shared_writes();
+    for (member& each : members_) {
+      if (each.runner) each.runner->prepare();
+    }
+    if (taking_part_ > 1) share_cores();
+  }
+
+  void run() {
+    const double start = now();
+    try {
+      if (balancer_) {
+        run_team(taking_part_, attendance::required,
+                 [&](int number) { serve(nth_taking_part(number)); });
+      } else {
+        run_chunk(0, {&range_, 1});
+      }
+      for (member& each : members_) {
+        if (each.runner) each.runner->finish();
+      }
+    } catch (...) {
+      report();
+      throw;
+    }
+    learn(now() - start);
+    report();
+  }
+
+ private:
+  struct member {
+    std::unique_ptr<engine> runner;
+    interval_set chunk;
+    engine_totals totals;
+    std::int64_t slice = 0;
+  };
+
+  void deal_first_chunks() {
+    {
+      const std::lock_guard lock(history_.mutex);
+      const team_history& known = history_.scale(job_.space.count()).team(team_);
+      speeds_ = known.speeds;
+      feeders_ = known.feeders;
+    }
+    std::vector<engine_profile> profiles;
+    for (std::size_t e = 0; e < team_.size(); ++e) {
+      locality data = locality_of(job_, team_[e]);
+      profiles.push_back({&speeds_[e], std::move(data.resident),
+                          data.bytes_per_item * history_.bus_seconds_per_byte});
+    }
+    dispatcher_ =
+        std::make_unique<dispatcher>(range_, grain_for(job_.space.count()), *balancer_, profiles);
+    std::vector<interval_set> chunks = dispatcher_->start(0);
+    for (std::size_t e = 0; e < team_.size(); ++e) members_[e].chunk = std::move(chunks[e]);
+  }
+
+  /// Devices write into copies of a shared `whole`; comparing with this shows what each changed.
+  void snapshot_shared_writes() {
+    const auto with_device = std::ranges::find_if(members_, [&](const member& each) {
+      return each.runner &&
+             team_[static_cast<std::size_t>(&each - members_.data())].device != nullptr;
+    });
+    if (with_device == members_.end()) return;
+    for (argument& each : job_.arguments) {
+      if (each.kind != argument_kind::whole || !each.use.writes) continue;
+      each.use.needs_values = true;
+      fetch(each, nullptr, each.all(), with_device->runner->moved);
+      each.before =
+          snapshots_.emplace_back(each.data.host(), each.data.host() + each.bytes(each.data.size))
+              .data();
+    }
+  }
+
+  /// Driving a device takes a core, and feeding it host data takes several.
+  void share_cores() {
+    int streaming = 0;
+    int driven = 0;
+    bool computes_on_cores = false;
+    for_each_runner([&](const engine_spec& spec, member& each) {
+      computes_on_cores = computes_on_cores || spec.uses_host_cores();
+      if (!spec.uses_host_cores()) ++(each.runner->streams() ? streaming : driven);
+    });
+    if (streaming + driven == 0) return;
+    const int spare =
+        std::max(1, (core_count() - driven - (computes_on_cores ? 1 : 0)) / std::max(streaming, 1));
+    feeders_ =
+        computes_on_cores ? std::clamp(feeders_ > 0 ? feeders_ : spare / 2, 1, spare) : spare;
+    for_each_runner([&](const engine_spec& spec, member& each) {
+      const int left = std::max(1, core_count() - driven - streaming * feeders_);
+      each.runner->cores = spec.uses_host_cores() ? left : each.runner->streams() ? feeders_ : 1;
+    });
+  }
+
+  template <class Action>
+  void for_each_runner(Action action) {
+    for (std::size_t e = 0; e < team_.size(); ++e) {
+      if (members_[e].runner) action(team_[e], members_[e]);
+    }
+  }
+
+  [[nodiscard]] std::size_t nth_taking_part(int number) const {
+    std::size_t e = 0;
+    while (!members_[e].runner || number-- > 0) ++e;
+    return e;
+  }
+
+  void serve(std::size_t e) {
+    const double start = now();
+    try {
+      for (interval_set chunk = members_[e].chunk; !chunk.empty() && !failed_;) {
+        const traffic before = members_[e].runner->moved;
+        const double seconds = run_chunk(e, {chunk.begin(), chunk.end()});
+        const traffic& after = members_[e].runner->moved;
+        const std::lock_guard lock(mutex_);
+        if (failed_) return;
+        dispatcher_->finished(
+            {.engine = e,
+             .items = chunk.count(),
+             .seconds = seconds,
+             .bytes = after.to_device + after.from_device - before.to_device - before.from_device},
+            after.migration_seconds - before.migration_seconds);
+        chunk = dispatcher_->next(e, now() - start);
+      }
+    } catch (...) {
+      failed_ = true;
+      throw;
+    }
+  }
+
+  double run_chunk(std::size_t e, std::span<const interval> parts) {
+    member& own = members_[e];
+    const double start = now();
+    const std::int64_t items_before = own.totals.items;
+    for (interval rest : parts) {
+      while (!rest.empty() && !failed_) {
+        const interval slice = watcher_.begin_slice(rest, own.slice);
+        const double slice_start = watcher_.slices() ? now() : 0;
+        own.runner->run(slice);
+        own.totals.items += slice.size();
+        watcher_.end_slice(slice, own.slice, slice_start);
+      }
+    }
+    const double seconds = now() - start;
+    ++own.totals.chunks;
+    own.totals.seconds += seconds;
+    if (timeline* const trace = timeline::active()) {
+      trace->add(team_[e].name(), text("chunks of engine ", e), "chunk", start, "items",
+                 own.totals.items - items_before);
+    }
+    return seconds;
+  }
+
+  /// Keeps as many feeders as were busy, unless those cores would do more by computing.
+  [[nodiscard]] int better_feeders() {
+    double fed_items = 0;
+    double feeding_seconds = 0;
+    double busy_cores = 0;
+    double core_rate = 0;
+    for_each_runner([&](const engine_spec& spec, member& each) {
+      const auto items = static_cast<double>(each.totals.items);
+      if (each.runner->cores == 0 || each.totals.seconds == 0) return;
+      if (spec.uses_host_cores()) core_rate = items / each.totals.seconds / each.runner->cores;
+      if (!each.runner->streams()) return;
+      fed_items += items;
+      feeding_seconds += each.runner->moved.feeding_seconds;
+      busy_cores = std::max(busy_cores, each.runner->moved.feeding_seconds / each.totals.seconds);
+    });
+    if (feeding_seconds == 0) return feeders_;
+    if (fed_items / feeding_seconds < core_rate) return std::max(1, feeders_ / 2);
+    return std::max(feeders_ - 1, static_cast<int>(std::ceil(busy_cores * 1.4)));
+  }
+
+  void learn(double seconds) {
+    double migration = 0;
+    const std::lock_guard lock(history_.mutex);
+    for_each_runner([&](const engine_spec& spec, member& each) {
+      const traffic& moved = each.runner->moved;
+      migration = std::max(migration, moved.migration_seconds);
+      if (const std::int64_t bytes = moved.to_device + moved.from_device;
+          moved.migration_seconds > 0 && bytes > (1 << 20)) {
+        history_.bus_seconds_per_byte =
+            (history_.bus_seconds_per_byte + moved.migration_seconds / static_cast<double>(bytes)) /
+            2;
+      }
+      if (!history_.is_built_on(spec.device)) history_.built_on.push_back(spec.device);
+    });
+    scale_history& scale = history_.scale(job_.space.count());
+    team_history& known = scale.team(team_);
+    scale.clock += seconds;
+    known.last_run = scale.clock;
+    if (is_default_)
+      known.time.add((seconds - migration) / static_cast<double>(range_.size()),
+                     range_.size() == job_.space.count());
+    if (!balancer_) return;
+    for (speed_model& speed : speeds_) speed.end_call();
+    known.speeds = speeds_;
+    known.feeders = better_feeders();
+  }
+
+  void report() {
+    for (std::size_t e = 0; e < team_.size(); ++e)
+      watcher_.report(team_, e, members_[e].runner.get(), members_[e].totals);
+  }
+
+  job& job_;
+  interval range_;
+  std::span<const engine_spec> team_;
+  kernel_history& history_;
+  observer& watcher_;
+  bool is_default_;
+  std::unique_ptr<running_balancer> balancer_;  // Null for one engine.
+  std::vector<speed_model> speeds_;
+  std::unique_ptr<dispatcher> dispatcher_;
+  std::vector<std::vector<std::byte>> snapshots_;
+  std::vector<member> members_;
+  int taking_part_ = 0;
+  int feeders_ = 0;
+  std::mutex mutex_;
+  std::atomic<bool> failed_ = false;
+};
+
+}  // namespace spanwise::detail

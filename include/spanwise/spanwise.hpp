@@ -1,0 +1,16 @@
+#pragma once
+
+#include "algorithm/parallel_for.hpp"
+#include "algorithm/parallel_reduce.hpp"
+#include "algorithm/reduce.hpp"
+#include "algorithm/transform.hpp"
+#include "balancer/adaptive.hpp"
+#include "balancer/dynamic.hpp"
+#include "balancer/fixed.hpp"
+#include "balancer/guided.hpp"
+#include "balancer/queue_depth.hpp"
+#include "policy/engines.hpp"
+#include "policy/split.hpp"
+#include "trace/control.hpp"
+#include "trace/math.hpp"
+#include "trace/struct.hpp"

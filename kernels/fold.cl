@@ -1,0 +1,43 @@
+#ifdef __cplusplus
+R"CL(
+#endif
+// Every engine reduces along one tree: neighbours in pairs, then those pairs in pairs, and so on.
+// A node without a right half is its left half. That keeps the operands in order and needs no
+// identity, and each aligned run of 2^k indices is a subtree that anybody may compute.
+
+#define SW_COMBINE(left, right) sw_value_combine(SW_ARGUMENTS, left, right)
+
+#if SW_CPU
+#define SW_UNROLL_ON_GPU
+#else
+#define SW_UNROLL_ON_GPU SW_UNROLL
+#endif
+
+#define SW_SPLIT_FIELD(T, name, offset, helpers) \
+  SW_SPLIT(T, name, values.name);                \
+  SW_EACH_LANE lanes[lane].name = name[lane];
+
+// The tree over the first `count` lanes.
+SW_FUNCTION sw_value sw_fold_lanes(SW_PARAMETERS, sw_values values, int count) {
+  sw_value lanes[SW_WIDTH];
+  SW_FIELDS(SW_SPLIT_FIELD)
+  SW_UNROLL_ON_GPU for (int level = 0; 1 << level < SW_WIDTH; ++level) {
+    const int gap = 1 << level;
+    SW_UNROLL_ON_GPU for (int k = 0; k < SW_WIDTH; k += 2 * gap) {
+      if (k + gap < count) lanes[k] = SW_COMBINE(lanes[k], lanes[k + gap]);
+    }
+  }
+  return lanes[0];
+}
+
+#define SW_STORE_FIELD(T, name, offset, helpers) SW_CELL(helpers, to + offset) = value.name;
+
+// Hands a tile's value to the host, in the host's layout.
+SW_FUNCTION void sw_publish(global uchar* results, long tile, sw_value value) {
+  global uchar* to = results + SW_FAULT_BYTES + tile * SW_VALUE_SIZE;
+  SW_FIELDS(SW_STORE_FIELD)
+}
+
+#ifdef __cplusplus
+)CL"
+#endif

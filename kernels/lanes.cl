@@ -1,0 +1,115 @@
+#ifdef __cplusplus
+R"CL(
+#endif
+// Vectors of SW_WIDTH lanes, the table of scalars, and faults. A width of 1 means plain scalars.
+
+#ifndef SW_FUNCTION
+#define SW_FUNCTION static inline __attribute__((always_inline))
+#endif
+#define SW_PASTE(a, b) a##b
+#define SW_JOIN(a, b) SW_PASTE(a, b)
+#define SW_UNROLL _Pragma("unroll")
+
+typedef struct {
+  ulong at[SW_WORDS];
+} sw_table;
+
+#if SW_SPILLED
+#define sw_words const global sw_table*
+#define SW_WORD(k) (words->at[k])
+#else
+#define sw_words const sw_table
+#define SW_WORD(k) (words.at[k])
+#endif
+#define SW_LONG(k) ((long)SW_WORD(k))
+
+// Whether Clang compiles this straight to the host's instructions, as in PoCL. Such a driver's
+// library functions may split a vector in halves; Clang's own forms do not.
+#if defined(__has_builtin) && (defined(__x86_64__) || defined(__aarch64__))
+#define SW_CLANG_VECTORS 1
+#define SW_HAS_BUILTIN(name) __has_builtin(name)
+#else
+#define SW_CLANG_VECTORS 0
+#define SW_HAS_BUILTIN(name) 0
+#endif
+
+// A function that math.cl has too.
+#if SW_CLANG_VECTORS
+#define SW_MATH(name, T) sw_##name##_##T
+#else
+#define SW_MATH(name, T) name
+#endif
+
+#if SW_WIDTH == 1
+#define SW_VECTOR(T) T
+#define SW_TRUE 1
+#define SW_LANE_NUMBERS 0
+#define SW_CONVERT(T, x) ((T)(x))
+#define SW_FROM_ARRAY(array) ((array)[0])
+#define SW_TO_ARRAY(x, array) ((array)[0] = (x))
+#define sw_any(mask) (mask)
+#else
+#define SW_VECTOR(T) SW_JOIN(T, SW_WIDTH)
+#define SW_TRUE (-1)
+#define SW_COUNT_TO_2 0, 1
+#define SW_COUNT_TO_4 SW_COUNT_TO_2, 2, 3
+#define SW_COUNT_TO_8 SW_COUNT_TO_4, 4, 5, 6, 7
+#define SW_COUNT_TO_16 SW_COUNT_TO_8, 8, 9, 10, 11, 12, 13, 14, 15
+#define SW_LANE_NUMBERS SW_JOIN(SW_COUNT_TO_, SW_WIDTH)
+#define SW_FROM_ARRAY(array) SW_VECTOR(vload)(0, array)
+#define SW_TO_ARRAY(x, array) SW_VECTOR(vstore)(x, 0, array)
+
+#if SW_HAS_BUILTIN(__builtin_convertvector)
+#define SW_CONVERT(T, x) __builtin_convertvector(x, T)
+#else
+#define SW_CONVERT(T, x) SW_JOIN(convert_, T)(x)
+#endif
+
+#if SW_HAS_BUILTIN(__builtin_reduce_or)
+#define sw_any(mask) (__builtin_reduce_or(mask) < 0)
+#else
+#define sw_any(mask) any(mask)
+#endif
+#endif
+
+#define SW_INDEX (first + (SW_VECTOR(long))(SW_LANE_NUMBERS))
+#define SW_EACH_LANE SW_UNROLL for (int lane = 0; lane < SW_WIDTH; ++lane)
+
+// Declares `name` as an array of the lanes of `x`.
+#define SW_SPLIT(T, name, x) \
+  T name[SW_WIDTH];          \
+  SW_TO_ARRAY(x, name)
+
+SW_FUNCTION SW_VECTOR(int) sw_first_lanes(int count) {
+  return (SW_VECTOR(int))(SW_LANE_NUMBERS) < count;
+}
+
+// The results buffer starts with the first fault of a launch: its kind and two details.
+#define SW_FAULT_BYTES 32
+
+SW_FUNCTION void sw_fault(global uchar* results, int kind, long found, long bound) {
+  if (atomic_cmpxchg((global int*)results, 0, kind) != 0) return;
+  ((global long*)results)[1] = found;
+  ((global long*)results)[2] = bound;
+}
+
+#define SW_REQUIRE(holds, kind, found, bound) \
+  if (!(holds)) {                             \
+    sw_fault(results, kind, found, bound);    \
+    return result;                            \
+  }
+
+#define SW_REQUIRE_LANES(failed, kind, found, bound)          \
+  if (sw_any(failed)) {                                       \
+    SW_SPLIT(int, failures, failed);                          \
+    SW_SPLIT(long, founds, found);                            \
+    SW_SPLIT(long, bounds, bound);                            \
+    int lane = 0;                                             \
+    while (failures[lane] == 0) ++lane;                       \
+    sw_fault(results, kind, founds[lane], bounds[lane]);      \
+    return result;                                            \
+  }
+
+#ifdef __cplusplus
+)CL"
+#endif

@@ -1,0 +1,36 @@
+#ifdef __cplusplus
+R"CL(
+#endif
+// A subgroup is an NVIDIA warp, whose work-items pass values through shuffles.
+
+#define SW_SUBGROUP 32
+
+SW_FUNCTION uint sw_word_from_above(uint word, int gap) {
+  uint received;
+  asm volatile("shfl.sync.down.b32 %0, %1, %2, 31, 0xffffffff;"
+               : "=r"(received)
+               : "r"(word), "r"(gap));
+  return received;
+}
+
+#define SW_SHUFFLE_FIELD(T, name, offset, helpers)                               \
+  {                                                                              \
+    union {                                                                      \
+      uint words[2];                                                             \
+      T field;                                                                   \
+    } bits = {{0, 0}};                                                           \
+    bits.field = value.name;                                                     \
+    bits.words[0] = sw_word_from_above(bits.words[0], gap);                      \
+    if (sizeof(T) == 8) bits.words[1] = sw_word_from_above(bits.words[1], gap);  \
+    value.name = bits.field;                                                     \
+  }
+
+// The value of the work-item `gap` places up. The whole subgroup must call it.
+SW_FUNCTION sw_value sw_from_above(sw_value value, int gap) {
+  SW_FIELDS(SW_SHUFFLE_FIELD)
+  return value;
+}
+
+#ifdef __cplusplus
+)CL"
+#endif

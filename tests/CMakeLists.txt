@@ -1,0 +1,56 @@
+if(NOT TARGET doctest::doctest)
+  find_package(doctest QUIET)
+  spanwise_require("${doctest_FOUND}" doctest doctest-dev SPANWISE_BUILD_TESTS)
+endif()
+
+# Each file is one doctest suite of the same name.
+set(portable_suites expressions control math aggregates arguments windows reductions splits vectors)
+set(other_suites refusals simulation environments)
+list(TRANSFORM portable_suites APPEND _test.cpp OUTPUT_VARIABLE portable_sources)
+list(TRANSFORM other_suites APPEND _test.cpp OUTPUT_VARIABLE other_sources)
+
+add_library(spanwise_test_main OBJECT main.cpp)
+target_link_libraries(spanwise_test_main PUBLIC doctest::doctest)
+add_executable(spanwise_tests ${portable_sources} ${other_sources})
+target_link_libraries(spanwise_tests PRIVATE spanwise_strict spanwise_test_main ${CMAKE_DL_LIBS})
+target_precompile_headers(spanwise_tests PRIVATE support.hpp)
+# The tests' own loops are the reference, so they must not be contracted either.
+target_compile_options(spanwise_tests PRIVATE -O1 -ffp-contract=off)
+
+include(drivers.cmake)
+
+function(add_suite name suite)
+  add_test(NAME ${name} COMMAND spanwise_tests --test-suite=${suite})
+  # Oclgrind reports races and bad accesses as text, and carries on.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}" TIMEOUT 600
+    FAIL_REGULAR_EXPRESSION "Kernel: +sw_|Entity: |OCLGRIND FATAL|Oclgrind - |test cases: +0 ")
+endfunction()
+
+foreach(suite IN LISTS portable_suites ITEMS refusals simulation discrete_gpu)
+  add_suite(${suite} ${suite} ${every_device})
+endforeach()
+add_suite(simd_on_oclgrind control,arguments,windows,aggregates ${oclgrind_as_cpu})
+add_suite(modest_gpu modest_gpu ${every_device} SPANWISE_TEST_LAYER=modest-gpu)
+add_suite(no_gpu no_gpu ${pocl_alone})
+add_suite(no_driver no_driver ${no_driver})
+add_suite(cold_start cold_start ${pocl_alone})
+add_suite(timeline timeline ${every_device} SPANWISE_TRACE=${CMAKE_CURRENT_BINARY_DIR}/trace.json)
+foreach(limit 1 12 64)
+  add_suite(groups_of_${limit} small_groups ${every_device} POCL_MAX_WORK_GROUP_SIZE=${limit})
+endforeach()
+
+add_test(NAME timeline_is_json COMMAND ${CMAKE_COMMAND} -DFILE=trace.json
+         -P ${CMAKE_CURRENT_SOURCE_DIR}/check_timeline.cmake)
+set_tests_properties(timeline PROPERTIES FIXTURES_SETUP trace)
+set_tests_properties(timeline_is_json PROPERTIES FIXTURES_REQUIRED trace)
+
+add_test(NAME compile_errors COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/run ${CMAKE_CXX_COMPILER})
+add_test(NAME packaging COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumer/run ${CMAKE_CXX_COMPILER})
+set_tests_properties(packaging PROPERTIES ENVIRONMENT "${pocl_alone}")
+
+# Each example checks its own answer.
+get_property(examples GLOBAL PROPERTY spanwise_examples)
+foreach(example IN LISTS examples)
+  add_test(NAME example_${example} COMMAND ${example})
+  set_tests_properties(example_${example} PROPERTIES ENVIRONMENT "${pocl_and_gpu}")
+endforeach()

@@ -1,0 +1,23 @@
+# The sets of devices that tests run on, each a list of environment variables.
+
+file(GLOB pocl_icd /etc/OpenCL/vendors/pocl*.icd)
+spanwise_require("${pocl_icd}" PoCL pocl-opencl-icd SPANWISE_BUILD_TESTS)
+find_library(OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+spanwise_require("${OCLGRIND_ICD}" Oclgrind oclgrind SPANWISE_BUILD_TESTS)
+
+set(vendors ${CMAKE_CURRENT_BINARY_DIR}/vendors)
+file(MAKE_DIRECTORY ${vendors}/none)
+file(COPY ${pocl_icd} DESTINATION ${vendors}/pocl)
+file(COPY ${pocl_icd} DESTINATION ${vendors}/both)
+file(WRITE ${vendors}/both/oclgrind.icd "${OCLGRIND_ICD}\n")
+file(WRITE ${vendors}/oclgrind/oclgrind.icd "${OCLGRIND_ICD}\n")
+
+set(layer OPENCL_LAYERS=$<TARGET_FILE:spanwise_test_layer>)
+set(checks OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1)
+set(cache POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache)
+
+set(no_driver OCL_ICD_VENDORS=${vendors}/none)
+set(pocl_alone OCL_ICD_VENDORS=${vendors}/pocl ${cache})
+set(pocl_and_gpu ${pocl_alone} "POCL_DEVICES=pthread pthread" ${layer})
+set(every_device OCL_ICD_VENDORS=${vendors}/both ${cache} "POCL_DEVICES=pthread pthread" ${layer} ${checks})
+set(oclgrind_as_cpu OCL_ICD_VENDORS=${vendors}/oclgrind ${layer} ${checks} SPANWISE_TEST_LAYER=oclgrind-cpu)

@@ -1,0 +1,215 @@
+// Each suite here needs its own set of devices; CMakeLists.txt gives it that.
+
+#include <sys/mman.h>
+
+#include <fstream>
+#include <span>
+
+#include "layer/control.hpp"
+#include "support.hpp"
+
+namespace {
+
+constexpr auto add_index = [](auto i, auto x, auto& y) { y += x + sw::cast<int>(i); };
+
+sw::report check_add_index(const sw::any_policy& policy, std::int64_t n) {
+  sw::report report;
+  const auto x = random_values(n, 0, 99);
+  std::vector y(x.size(), 7);
+  auto expected = y;
+  for (std::size_t i = 0; i < x.size(); ++i) add_index(i, x[i], expected[i]);
+  sw::parallel_for(policy.report_to(report), n, add_index, x, y);
+  CHECK(first_difference(y, expected) == -1);
+  return report;
+}
+
+layer_control& layer() {
+  REQUIRE(std::ranges::count(sw::devices(), "Test GPU", &sw::device::name) == 1);
+  return test_layer();
+}
+
+bool is_loaded(const std::string& library) {
+  std::ifstream maps("/proc/self/maps");
+  std::string line;
+  while (std::getline(maps, line) && line.find(library) == std::string::npos) {
+  }
+  return !maps.fail();
+}
+
+}  // namespace
+
+TEST_SUITE("discrete_gpu") {
+  constexpr std::int64_t three_memories = 3 * layer_control::gpu_memory / 4 + 5;
+
+  TEST_CASE("host data three times the device's memory streams through") {
+    const std::int64_t before = layer().bytes_uploaded;
+    const sw::report report = check_add_index(sw::gpu, three_memories);
+    CHECK(report.engines.at(0).name == "Test GPU");
+    CHECK(uploaded(report) == 8 * three_memories);
+    CHECK(downloaded(report) == 4 * three_memories);
+    const auto really_uploaded = static_cast<double>(layer().bytes_uploaded - before);
+    CHECK(really_uploaded == doctest::Approx(8.0 * three_memories).epsilon(0.001));
+    CHECK(layer().bytes_pinned <= 256 << 20);
+    check_add_index(sw::split(sw::host, sw::gpu), three_memories);
+  }
+
+  TEST_CASE("so do a sw::vector, large blocks and a wide window of that size") {
+    constexpr std::int64_t rows = 96;
+    constexpr std::int64_t columns = three_memories / rows;
+    sw::vector<int> grid(rows * columns);
+    sw::parallel_for(sw::gpu, sw::extent{rows, columns}, [](auto at, auto& y) { y = at[0]; }, grid);
+    CHECK(sw::reduce(sw::gpu, grid, std::int64_t{0}) == columns * rows * (rows - 1) / 2);
+
+    std::vector<int> ends(rows);
+    sw::parallel_for(
+        sw::gpu, rows, [](auto, auto row, auto& y) { y = row[0] + row[columns - 1]; },
+        sw::blocks(grid, columns), ends);
+    for (int r = 0; r < rows; ++r) CHECK(ends[static_cast<std::size_t>(r)] == 2 * r);
+
+    const auto falls = [](auto, auto w) { return w(1, 0) < w(0, 0); };
+    CHECK(sw::parallel_reduce(sw::gpu, sw::extent{rows, columns}, 0, std::plus{}, falls,
+                              sw::window(grid, 1, sw::wrap_edge)) == columns);
+  }
+
+  TEST_CASE("vectors that together exceed the device stay right") {
+    std::vector<sw::vector<int>> vectors;
+    for (int k = 0; k < 10; ++k) {
+      sw::vector<int>& added = vectors.emplace_back(layer_control::gpu_largest_buffer / 4, k);
+      sw::transform(sw::gpu, added, added, [](auto x) { return x + 1; });
+    }
+    for (std::size_t k = 0; k < 10; ++k)
+      CHECK(sw::reduce(sw::gpu, vectors[k], std::size_t{0}) == (k + 1) * vectors[k].size());
+  }
+
+  TEST_CASE("a whole range beyond the largest buffer is refused, but works on the CPU past 4 GiB") {
+    constexpr std::size_t size = (std::size_t{1} << 32) + 4096;
+    void* const memory = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    REQUIRE(memory != MAP_FAILED);
+    const std::span huge(static_cast<char*>(memory), size);
+    huge[size - 3] = 42;
+    std::vector<std::int64_t> found{0, 5, size - 3};
+    const auto gather = [](auto, auto all, auto& y) { y = all[y]; };
+    check_throws<sw::error>("largest buffer",
+                            [&] { sw::parallel_for(sw::gpu, 3, gather, sw::whole(huge), found); });
+    sw::parallel_for(sw::cpu, 3, gather, sw::whole(huge), found);
+    CHECK(found == std::vector<std::int64_t>{0, 0, 42});
+    munmap(memory, size);
+  }
+
+  TEST_CASE("data that stays on the device touches no host memory") {
+    sw::vector<int> x(1 << 20, 3);
+    const std::int64_t before = layer().bytes_uploaded + layer().bytes_downloaded;
+    sw::transform(sw::gpu, x, x, [](auto v) { return v + 1; });
+    CHECK(layer().bytes_uploaded + layer().bytes_downloaded == before);
+    CHECK(x.residency()->available_in(nullptr).empty());
+    CHECK(x.read().back() == 4);
+  }
+
+  TEST_CASE("scratch buffers are pooled") {
+    const std::vector table(1000, 1);
+    const auto call = [&] {
+      return sw::parallel_reduce(
+          sw::gpu, 1000, 0, std::plus{}, [](auto i, auto all) { return all[i]; }, sw::whole(table));
+    };
+    CHECK(call() == 1000);
+    const std::int64_t before = layer().gpu_buffers_created;
+    for (int round = 0; round < 50; ++round) REQUIRE(call() == 1000);
+    CHECK(layer().gpu_buffers_created == before);
+  }
+
+  TEST_CASE("a failed build carries its log and source, and changes nothing") {
+    std::vector x(99, 1);
+    const auto call = [&] {
+      sw::transform(sw::split(sw::host, sw::gpu), x, x, [](auto v) { return v * 77; });
+    };
+    layer().break_builds = true;
+    try {
+      call();
+      FAIL("the build succeeded");
+    } catch (const sw::build_error& failure) {
+      CHECK(failure.log().find("planted_mistake") != std::string::npos);
+      CHECK(failure.source().find("sw_main") != std::string::npos);
+      CHECK(std::string(failure.what()).find("Test GPU") != std::string::npos);
+    }
+    layer().break_builds = false;
+    call();
+    CHECK(x == std::vector(99, 77));
+  }
+
+  TEST_CASE("a failed launch throws, and the library stays usable") {
+    check_add_index(sw::gpu, 1 << 20);
+    layer().launches_to_failure = 5;
+    check_throws<sw::error>("CL_OUT_OF_RESOURCES", [] { check_add_index(sw::gpu, 1 << 20); });
+    check_add_index(sw::gpu, 1 << 20);
+  }
+}
+
+TEST_SUITE("modest_gpu") {
+  TEST_CASE("double is refused without fp64, and float works") {
+    std::vector x{1.F, 2.F};
+    check_throws<sw::body_error>(
+        "cl_khr_fp64", [&] { sw::transform(sw::gpu, x, x, [](auto v) { return v * 0.1; }); });
+    sw::transform(sw::gpu, x, x, [](auto v) { return v * 0.5F; });
+    CHECK(x == std::vector{0.5F, 1.F});
+  }
+
+  TEST_CASE("scalars spill past a small parameter limit, also while streaming") {
+    std::array<int, 40> terms{};
+    std::iota(terms.begin(), terms.end(), 1);
+    const auto add_all = [terms](auto x) { return std::accumulate(terms.begin(), terms.end(), x); };
+    CHECK(sw::transform_reduce(sw::gpu, std::vector(300000, 1), 0, std::plus{}, add_all) ==
+          300000 * 821);
+  }
+}
+
+TEST_SUITE("small_groups") {
+  TEST_CASE("reductions and maps fit any limit on the group size") {
+    std::vector<int> x(1000);
+    std::iota(x.begin(), x.end(), 1);
+    for (const sw::any_policy& policy : {sw::any_policy(sw::cpu), sw::any_policy(sw::gpu)}) {
+      CHECK(sw::reduce(policy, x) == 500500);
+      check_add_index(policy, 1000);
+    }
+  }
+}
+
+TEST_SUITE("no_gpu") {
+  TEST_CASE("gpu says what it found and what to install") {
+    check_throws<sw::no_device>("install the GPU's OpenCL driver",
+                                [] { check_add_index(sw::gpu, 9); });
+    check_throws<sw::no_device>(sw::devices().at(0).name(),
+                                [] { check_add_index(sw::split(sw::cpu, sw::gpu), 0); });
+    CHECK(sw::devices()[0].handle().getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU);
+    check_add_index(sw::automatic, 100003);
+  }
+}
+
+TEST_SUITE("no_driver") {
+  TEST_CASE("host and automatic work, and the others say why they cannot") {
+    CHECK(sw::devices().empty());
+    check_throws<sw::no_device>("pocl-opencl-icd", [] { check_add_index(sw::cpu, 9); });
+    check_throws<sw::no_device>("no OpenCL device or driver", [] { check_add_index(sw::gpu, 9); });
+    check_throws<sw::no_device>("split", [] { sw::split(sw::devices()); });
+    check_add_index(sw::host, 100003);
+    check_add_index(sw::automatic, 1 << 22);
+  }
+}
+
+TEST_SUITE("cold_start") {
+  TEST_CASE("automatic does not start OpenCL for jobs that the host finishes first") {
+    for (const std::int64_t n : {1000, 1000, 100003})
+      CHECK(check_add_index(sw::automatic, n).engines.at(0).name == "host");
+    CHECK_FALSE(is_loaded("libpocl"));
+    check_add_index(sw::cpu, 9);
+    CHECK(is_loaded("libpocl"));
+  }
+}
+
+TEST_SUITE("timeline") {
+  TEST_CASE("a split and an upload are traced") {
+    check_add_index(sw::split(sw::host, sw::gpu).balance(sw::balancers::dynamic{30000}), 100000);
+    CHECK(sw::reduce(sw::gpu, sw::vector(std::vector(100000, 1))) == 100000);
+    CHECK(sw::detail::json_string("a\"\\\n") == R"("a\u0022\u005c\u000a")");
+  }
+}

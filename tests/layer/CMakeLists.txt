@@ -1,0 +1,2 @@
+add_library(spanwise_test_layer MODULE layer.cpp)
+target_link_libraries(spanwise_test_layer PRIVATE spanwise_strict)
