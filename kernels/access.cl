@@ -18,6 +18,31 @@ R"CL(
 #define SW_STORE_WIDE(T, address, x) (*(global SW_VECTOR(T)*)(address) = (x))
 #endif
 
+// Hardware prefetchers stop at each page's end.
+#if SW_CPU && SW_LIGHT && SW_HAS_BUILTIN(__builtin_prefetch)
+#define SW_PREFETCH(address, bytes)                      \
+  for (int line = 0; line < min(bytes, 512); line += 64) \
+  __builtin_prefetch((const void*)((size_t)(address) + 4096 + line))
+#else
+#define SW_PREFETCH(address, bytes)
+#endif
+
+// Stores that bypass the cache do not fetch their lines first. They need 16-byte alignment.
+#if SW_CPU && SW_HAS_BUILTIN(__builtin_ia32_sfence)
+#define SW_STREAM_FENCE() __builtin_ia32_sfence()
+#define SW_STREAM_WIDE(T, address, x)                                         \
+  union {                                                                     \
+    SW_VECTOR(T) whole;                                                       \
+    uint4 parts[sizeof(T) * SW_WIDTH / 16];                                   \
+  } bits = {x};                                                               \
+  SW_UNROLL for (int k = 0; k < sizeof(T) * SW_WIDTH / 16; ++k) {             \
+    __builtin_nontemporal_store(bits.parts[k], (global uint4*)(address) + k); \
+  }
+#else
+#define SW_STREAM_FENCE()
+#define SW_STREAM_WIDE(T, address, x) SW_STORE_WIDE(T, address, x)
+#endif
+
 #define SW_DEFINE_ACCESS(name, T, attributes)                                                     \
   typedef struct attributes {                                                                     \
     T leaf;                                                                                       \
@@ -25,9 +50,10 @@ R"CL(
                                                                                                   \
   SW_FUNCTION SW_VECTOR(T)                                                                        \
       sw_load_##name(const global uchar* from, int stride, int count, bool plain) {               \
+    SW_PREFETCH(from, stride * SW_WIDTH);                                                         \
     if (SW_WIDTH > 1 && plain && stride == sizeof(T)) return SW_LOAD_WIDE(T, from);               \
     T lanes[SW_WIDTH];                                                                            \
-    SW_EACH_LANE lanes[lane] = SW_CELL(name, from + min(lane, count - 1) * stride);               \
+    SW_EACH_LANE lanes[lane] = lane < count ? SW_CELL(name, from + lane * stride) : 0;            \
     return SW_FROM_ARRAY(lanes);                                                                  \
   }                                                                                               \
                                                                                                   \
@@ -41,19 +67,39 @@ R"CL(
     SW_EACH_LANE if (lane < count) SW_CELL(name, to + lane * stride) = lanes[lane];               \
   }                                                                                               \
                                                                                                   \
-  /* A full pack that starts `steps` elements past a likely vector boundary. */                   \
-  SW_FUNCTION SW_VECTOR(T) sw_load_beside_##name(const global uchar* from, int stride,            \
-                                                 long steps) {                                    \
-    const global uchar* boundary = from - steps * stride;                                         \
-    if (SW_CPU || SW_WIDTH == 1 || abs(steps) >= SW_WIDTH ||                                      \
-        (size_t)boundary % sizeof(SW_VECTOR(T)) != 0) {                                           \
-      return sw_load_##name(from, stride, SW_WIDTH, SW_CPU);                                      \
+  /* For an output that is never read. `streams` says that it is too large for the cache. */      \
+  SW_FUNCTION void sw_overwrite_##name(global uchar* to, int stride, int count, bool plain,       \
+                                       SW_VECTOR(T) x, bool streams) {                            \
+    if (SW_CPU && streams && plain && stride == sizeof(T) && (size_t)to % 16 == 0) {              \
+      SW_STREAM_WIDE(T, to, x);                                                                   \
+    } else {                                                                                      \
+      sw_store_##name(to, stride, count, plain, x);                                               \
     }                                                                                             \
-    SW_SPLIT(T, wide, SW_LOAD_WIDE(T, boundary));                                                 \
-    T lanes[SW_WIDTH];                                                                            \
-    SW_EACH_LANE lanes[lane] = (ulong)(lane + steps) < SW_WIDTH                                   \
-                                   ? wide[(lane + steps) & (SW_WIDTH - 1)]                        \
-                                   : SW_CELL(name, from + lane * stride);                         \
+  }                                                                                               \
+                                                                                                  \
+  /* A full pack that starts `steps` elements after `own`, which is at `column` of its row. */    \
+  /* With `wide`, a GPU takes what it can from one aligned load. */                               \
+  SW_FUNCTION SW_VECTOR(T) sw_load_beside_##name(const global uchar* own, int stride, int steps,  \
+                                                 bool wide, int rule, int column, int size) {     \
+    const int start = column + steps;                                                             \
+    const bool inside = SW_RANK == 1 || (start >= 0 && start + SW_WIDTH <= size);                 \
+    if (SW_CPU && inside) {                                                                       \
+      return sw_load_##name(own + (long)steps * stride, stride, SW_WIDTH, true);                  \
+    }                                                                                             \
+    T centre[SW_WIDTH], lanes[SW_WIDTH];                                                          \
+    if (wide) SW_TO_ARRAY(SW_LOAD_WIDE(T, own), centre);                                          \
+    SW_EACH_LANE {                                                                                \
+      int moved = lane + steps;                                                                   \
+      const int x = column + moved;                                                               \
+      if (SW_RANK > 1 && moved < 0) {                                                             \
+        moved = x < 0 ? SW_BELOW(int, rule, x, size) - column : moved;                            \
+      } else if (SW_RANK > 1 && moved >= SW_WIDTH) {                                              \
+        moved = x >= size ? SW_ABOVE(int, rule, x, size) - column : moved;                        \
+      }                                                                                           \
+      lanes[lane] = wide && (uint)(lane + steps) < SW_WIDTH                                       \
+                        ? centre[(lane + steps) & (SW_WIDTH - 1)]                                 \
+                        : SW_CELL(name, own + (long)moved * stride);                              \
+    }                                                                                             \
     return SW_FROM_ARRAY(lanes);                                                                  \
   }                                                                                               \
                                                                                                   \
@@ -72,7 +118,8 @@ R"CL(
   }                                                                                               \
                                                                                                   \
   SW_FUNCTION void sw_scatter_##name(global uchar* range, long shift, int stride,                 \
-                                     SW_VECTOR(long) index, SW_VECTOR(int) mask, SW_VECTOR(T) x) { \
+                                     SW_VECTOR(long) index, SW_VECTOR(int) mask,                  \
+                                     SW_VECTOR(T) x) {                                            \
     SW_SPLIT(long, offsets, shift + index * stride);                                              \
     if (SW_CPU && sw_adjacent(index, mask)) {                                                     \
       sw_store_##name(range + offsets[0], stride, SW_WIDTH, true, x);                             \

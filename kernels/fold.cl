@@ -30,11 +30,24 @@ SW_FUNCTION sw_value sw_fold_lanes(SW_PARAMETERS, sw_values values, int count) {
   return lanes[0];
 }
 
+// One level of the tree over the first `count` members' values. The root ends up in member 0.
+SW_FUNCTION sw_value sw_fold_level(SW_PARAMETERS, sw_value value, int level, int member,
+                                   int count, uint team) {
+  const int gap = 1 << level;
+  const sw_value right = sw_from_above(value, gap, team);
+  return (member & (2 * gap - 1)) == 0 && member + gap < count ? SW_COMBINE(value, right) : value;
+}
+
+#define SW_LEVELS 32  // Of a stack of subtrees that await their siblings.
+#define SW_BATCH 4    // Rows that a GPU loads before it folds them.
+#define SW_EACH_LEVEL SW_UNROLL for (int level = 0; 1 << level < SW_SUBGROUP; ++level)
+#define SW_EACH_IN_BATCH SW_UNROLL for (int k = 0; k < SW_BATCH; ++k)
+
 #define SW_STORE_FIELD(T, name, offset, helpers) SW_CELL(helpers, to + offset) = value.name;
 
 // Hands a tile's value to the host, in the host's layout.
 SW_FUNCTION void sw_publish(global uchar* results, long tile, sw_value value) {
-  global uchar* to = results + SW_FAULT_BYTES + tile * SW_VALUE_SIZE;
+  global uchar* to = results + SW_HEADER_BYTES + tile * SW_VALUE_SIZE;
   SW_FIELDS(SW_STORE_FIELD)
 }
 

@@ -1,7 +1,7 @@
 #ifdef __cplusplus
 R"CL(
 #endif
-// Vectors of SW_WIDTH lanes, the table of scalars, and faults. A width of 1 means plain scalars.
+// Vectors of SW_WIDTH lanes, and the table of scalars. A width of 1 means plain scalars.
 
 #ifndef SW_FUNCTION
 #define SW_FUNCTION static inline __attribute__((always_inline))
@@ -55,6 +55,11 @@ typedef struct {
 #define SW_COUNT_TO_4 SW_COUNT_TO_2, 2, 3
 #define SW_COUNT_TO_8 SW_COUNT_TO_4, 4, 5, 6, 7
 #define SW_COUNT_TO_16 SW_COUNT_TO_8, 8, 9, 10, 11, 12, 13, 14, 15
+#define SW_COUNT_TO_32 SW_32_FROM(0)
+#define SW_COUNT_TO_64 SW_32_FROM(0), SW_32_FROM(32)
+#define SW_COUNT_TO_128 SW_COUNT_TO_64, SW_32_FROM(64), SW_32_FROM(96)
+#define SW_32_FROM(n) SW_8_FROM(n), SW_8_FROM(n + 8), SW_8_FROM(n + 16), SW_8_FROM(n + 24)
+#define SW_8_FROM(n) n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7
 #define SW_LANE_NUMBERS SW_JOIN(SW_COUNT_TO_, SW_WIDTH)
 #define SW_FROM_ARRAY(array) SW_VECTOR(vload)(0, array)
 #define SW_TO_ARRAY(x, array) SW_VECTOR(vstore)(x, 0, array)
@@ -73,42 +78,18 @@ typedef struct {
 #endif
 
 #define SW_INDEX (first + (SW_VECTOR(long))(SW_LANE_NUMBERS))
+#if SW_WIDTH <= 16
 #define SW_EACH_LANE SW_UNROLL for (int lane = 0; lane < SW_WIDTH; ++lane)
+#else
+#define SW_EACH_LANE _Pragma("unroll 1") for (int lane = 0; lane < SW_WIDTH; ++lane)
+#endif
 
 // Declares `name` as an array of the lanes of `x`.
 #define SW_SPLIT(T, name, x) \
   T name[SW_WIDTH];          \
   SW_TO_ARRAY(x, name)
 
-SW_FUNCTION SW_VECTOR(int) sw_first_lanes(int count) {
-  return (SW_VECTOR(int))(SW_LANE_NUMBERS) < count;
-}
-
-// The results buffer starts with the first fault of a launch: its kind and two details.
-#define SW_FAULT_BYTES 32
-
-SW_FUNCTION void sw_fault(global uchar* results, int kind, long found, long bound) {
-  if (atomic_cmpxchg((global int*)results, 0, kind) != 0) return;
-  ((global long*)results)[1] = found;
-  ((global long*)results)[2] = bound;
-}
-
-#define SW_REQUIRE(holds, kind, found, bound) \
-  if (!(holds)) {                             \
-    sw_fault(results, kind, found, bound);    \
-    return result;                            \
-  }
-
-#define SW_REQUIRE_LANES(failed, kind, found, bound)          \
-  if (sw_any(failed)) {                                       \
-    SW_SPLIT(int, failures, failed);                          \
-    SW_SPLIT(long, founds, found);                            \
-    SW_SPLIT(long, bounds, bound);                            \
-    int lane = 0;                                             \
-    while (failures[lane] == 0) ++lane;                       \
-    sw_fault(results, kind, founds[lane], bounds[lane]);      \
-    return result;                                            \
-  }
+#define sw_first_lanes(count) ((SW_VECTOR(int))(SW_LANE_NUMBERS) < (count))
 
 #ifdef __cplusplus
 )CL"

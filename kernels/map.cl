@@ -5,17 +5,29 @@ R"CL(
 
 kernel void sw_main(SW_PARAMETERS) {
 #if SW_CPU
-  // A launch with fewer work-items than tiles leaves cores to other work.
-  const long step = get_global_size(0) * SW_TILE;
-  for (long tile = SW_FIRST + get_global_id(0) * SW_TILE; tile < SW_LAST; tile += step) {
-    const long last = min(tile + SW_TILE, SW_LAST);
-    for (long first = tile; first < last; first += SW_WIDTH) {
+  SW_EACH_TILE(tile) {
+    const long last = min(SW_FIRST + (tile + 1) * SW_TILE, SW_LAST);
+    for (long first = SW_FIRST + tile * SW_TILE; first < last; first += SW_WIDTH) {
       sw_pack(SW_ARGUMENTS, first, SW_PACK_SIZE(last - first), true);
     }
   }
+  SW_STREAM_FENCE();
 #else
-  const long first = SW_FIRST + get_global_id(0) * SW_WIDTH;
-  if (first < SW_LAST) sw_pack(SW_ARGUMENTS, first, SW_PACK_SIZE(SW_LAST - first), SW_ALIGNED);
+  // Each work-item runs one pack or two, a group's width apart.
+  const long apart = get_local_size(0) * SW_WIDTH;
+  const long start = SW_FIRST + get_group_id(0) * get_local_size(0) * SW_TILE;
+  long first = start + get_local_id(0) * SW_WIDTH;
+  if (SW_WIDTH > 1 && !SW_WINDOWS && SW_TILE > SW_WIDTH && SW_ALIGNED &&
+      start + 2 * apart <= SW_LAST) {
+    sw_pack(SW_ARGUMENTS, first, SW_WIDTH, true);
+    sw_pack(SW_ARGUMENTS, first + apart, SW_WIDTH, true);
+  } else {
+    const int packs = SW_WIDTH > 1 && !SW_WINDOWS && SW_TILE > SW_WIDTH ? 2 : 1;
+    _Pragma("unroll 1") for (int k = 0; k < packs && first < SW_LAST; ++k, first += apart) {
+      sw_pack(SW_ARGUMENTS, first, SW_PACK_SIZE(SW_LAST - first), SW_ALIGNED);
+    }
+  }
+  sw_signal(SW_ARGUMENTS);
 #endif
 }
 

@@ -6,8 +6,8 @@ R"CL(
 // results in every small lane once one lane is huge. These keep OpenCL's error bounds; the
 // polynomials are minimax fits.
 //
-// A program holds this file once for scalars and once for vectors, as it needs them. SW_N is nothing
-// or the width, and SW_ANY_N tests a comparison of that width.
+// A program holds this file once for scalars and once for vectors, as it needs them. SW_N is
+// nothing or the width, and SW_ANY_N tests a comparison of that width.
 
 #if SW_CLANG_VECTORS
 #pragma float_control(precise, on, push)  // Fast math would undo the rounding tricks.
@@ -133,15 +133,15 @@ SW_FUNCTION SW_F SW_OWN(pow)(SW_F x, SW_F y) { return pow(x, y); }
 #endif
 
 // Arguments this far out are rare, and go to the driver's scalar function one lane at a time.
-#define SW_OR_FAR_OUT(name, x, near)                                     \
-  union {                                                                \
-    SW_F all;                                                            \
-    float lanes[sizeof(SW_F) / 4];                                       \
-  } given = {x}, found = {near};                                         \
-  if (!SW_ANY_N(fabs(x) > 32768)) return found.all;           \
-  for (int k = 0; k < sizeof(SW_F) / 4; ++k) {                           \
+#define SW_OR_FAR_OUT(name, x, near)                                         \
+  union {                                                                    \
+    SW_F all;                                                                \
+    float lanes[sizeof(SW_F) / 4];                                           \
+  } given = {x}, found = {near};                                             \
+  if (!SW_ANY_N(fabs(x) > 32768)) return found.all;                          \
+  for (int k = 0; k < sizeof(SW_F) / 4; ++k) {                               \
     if (fabs(given.lanes[k]) > 32768) found.lanes[k] = name(given.lanes[k]); \
-  }                                                                      \
+  }                                                                          \
   return found.all
 
 // x - n * pi, with pi in three parts.

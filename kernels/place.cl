@@ -14,11 +14,20 @@ typedef struct {
 #define SW_EACH_AXIS SW_UNROLL for (int k = 0; k < SW_RANK; ++k)
 #define SW_ROW_AXIS (SW_RANK - 1)
 
+enum { sw_clamp, sw_wrap, sw_mirror };
+
+// Where a position that is less than `size` past an edge reads from.
+#define SW_BELOW(L, rule, x, size) (rule == sw_clamp ? (L)(0) : rule == sw_wrap ? x + size : -x)
+#define SW_ABOVE(L, rule, x, size) \
+  (rule == sw_clamp ? (L)(size - 1) : rule == sw_wrap ? x - size : 2 * size - 2 - x)
+
 SW_FUNCTION sw_place sw_locate(SW_PARAMETERS, long index) {
   sw_place place;
   SW_UNROLL for (int k = SW_ROW_AXIS; k > 0; --k) {
-    const bool narrow = ((index | SW_SIZE(k)) >> 32) == 0;
-    const long outer = narrow ? (uint)index / (uint)SW_SIZE(k) : index / SW_SIZE(k);
+    // Below 2^32, the high half of a product with the host's reciprocal is the quotient.
+    const ulong partial = (ulong)(uint)index * (uint)SW_RECIPROCAL(k) >> 32;
+    long outer = ((ulong)(uint)index * (uint)(SW_RECIPROCAL(k) >> 32) + partial) >> 32;
+    if (!SW_NARROW) outer = index / SW_SIZE(k);
     place.axis[k] = index - outer * SW_SIZE(k);
     index = outer;
   }
@@ -26,22 +35,20 @@ SW_FUNCTION sw_place sw_locate(SW_PARAMETERS, long index) {
   return place;
 }
 
-// Whether a full pack stays in one row, with every window inside the extent.
+// Whether a full pack stays in one row, and its windows cross no edge but the ends of that row.
 SW_FUNCTION bool sw_is_interior(SW_PARAMETERS, sw_place place) {
   bool interior = true;
 #if SW_WINDOWS
-  SW_EACH_AXIS {
-    interior &= place.axis[k] >= SW_REACH(k) &&
-                place.axis[k] + (k == SW_ROW_AXIS ? SW_WIDTH : 1) + SW_REACH(k) <= SW_SIZE(k);
-  }
+  SW_EACH_AXIS interior &= (ulong)(place.axis[k] - SW_INTERIOR_FIRST(k)) < SW_INTERIOR_SIZE(k);
 #endif
   return interior;
 }
 
 // The coordinates of each lane.
-SW_FUNCTION sw_places sw_spread(SW_PARAMETERS, sw_place place, bool plain) {
+SW_FUNCTION sw_places sw_spread(SW_PARAMETERS, sw_place place, int count, bool plain) {
   sw_places at;
   SW_EACH_AXIS at.axis[k] = (SW_VECTOR(long))(place.axis[k]);
+  if (count == 1) return at;
   at.axis[SW_ROW_AXIS] += (SW_VECTOR(long))(SW_LANE_NUMBERS);
 #if SW_WIDTH > 1
   if (SW_WINDOWS && plain) return at;
@@ -62,21 +69,21 @@ SW_FUNCTION sw_places sw_spread(SW_PARAMETERS, sw_place place, bool plain) {
 #define SW_OFFSETS SW_VECTOR(long) offset0, SW_VECTOR(long) offset1, SW_VECTOR(long) offset2
 #define SW_MOVED(k) (at.axis[k] + (k == 0 ? offset0 : k == 1 ? offset1 : offset2))
 
-enum { sw_clamp, sw_wrap, sw_mirror };
-
-SW_FUNCTION SW_VECTOR(int) sw_inside(SW_PARAMETERS, sw_places at, SW_OFFSETS) {
+SW_FUNCTION SW_VECTOR(int) sw_inside(SW_PARAMETERS, sw_places at, bool plain, SW_OFFSETS) {
   SW_VECTOR(long) inside = SW_TRUE;
-  SW_EACH_AXIS inside &= (SW_MOVED(k) >= 0) & (SW_MOVED(k) < SW_SIZE(k));
+  SW_EACH_AXIS {
+    if (!plain || k == SW_ROW_AXIS) inside &= (SW_MOVED(k) >= 0) & (SW_MOVED(k) < SW_SIZE(k));
+  }
   return SW_CONVERT(SW_VECTOR(int), inside);
 }
 
 SW_FUNCTION SW_VECTOR(long) sw_apply_edge(int rule, SW_VECTOR(long) x, long size) {
-  const SW_VECTOR(long) top = size - 1;
-  if (rule == sw_clamp || size == 1) return x < 0 ? (SW_VECTOR(long))(0) : x > top ? top : x;
-  const long period = rule == sw_wrap ? size : 2 * size - 2;
-  if (sw_any((x < -period) | (x >= 2 * period))) x %= period;
-  x = x < 0 ? x + period : x >= period ? x - period : x;
-  return x > top ? period - x : x;
+  if (rule != sw_clamp && sw_any((x <= -size) | (x >= 2 * size - 1))) {
+    x %= max(rule == sw_wrap ? size : 2 * size - 2, 1L);
+    if (rule == sw_mirror) x = x < 0 ? -x : x;
+  }
+  const SW_VECTOR(long) above = x < size ? x : SW_ABOVE(SW_VECTOR(long), rule, x, size);
+  return x < 0 ? SW_BELOW(SW_VECTOR(long), rule, x, size) : above;
 }
 
 // The index at which a buffer that holds [held_first, held_last) has each lane's neighbour.

@@ -5,7 +5,8 @@ R"CL(
 
 #define SW_SUBGROUP 1
 
-SW_FUNCTION sw_value sw_from_above(sw_value value, int gap) { return value; }
+SW_FUNCTION sw_value sw_from_above(sw_value value, int gap, uint team) { return value; }
+SW_FUNCTION uint sw_from_first(uint word) { return word; }
 
 #ifdef __cplusplus
 )CL"

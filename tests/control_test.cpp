@@ -119,6 +119,18 @@ TEST_CASE("a loop whose bound is the same for all indices, under a branch") {
   }
 }
 
+TEST_CASE("long chains of arithmetic, which a CPU runs several vectors at a time") {
+  for (const std::int64_t n : {1, 127, 1000}) {
+    check_function(
+        [](auto x, auto k) {
+          for (int round = 0; round < 10; ++round) x = sw::fma(sw::abs(x), 0.9F, -0.3F);
+          for (int round = 0; round < 8; ++round) k = sw::bit_cast<int>(x + sw::cast<float>(k & 7));
+          return sw::select(sw::isnan(x), 0, k);
+        },
+        random_values(n, -4.F, 4.F), random_values(n, 0, 99));
+  }
+}
+
 TEST_CASE("a throw reaches the caller only if some index takes its path") {
   const auto body = [](auto, auto x, auto& y) {
     if (x < 0) throw std::domain_error("negative");

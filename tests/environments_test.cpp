@@ -1,8 +1,13 @@
 // Each suite here needs its own set of devices; CMakeLists.txt gives it that.
 
 #include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <filesystem>
 #include <fstream>
+#include <iterator>
+#include <map>
 #include <span>
 
 #include "layer/control.hpp"
@@ -145,6 +150,13 @@ TEST_SUITE("discrete_gpu") {
   }
 }
 
+TEST_SUITE("no_partitions") {
+  TEST_CASE("a driver that cannot partition says so") {
+    check_throws<sw::no_device>("cannot be partitioned",
+                                [] { check_add_index(sw::cpu.reserve_cores(1), 9); });
+  }
+}
+
 TEST_SUITE("modest_gpu") {
   TEST_CASE("double is refused without fp64, and float works") {
     std::vector x{1.F, 2.F};
@@ -185,6 +197,32 @@ TEST_SUITE("no_gpu") {
   }
 }
 
+TEST_SUITE("fork") {
+  TEST_CASE("a forked child keeps host threads, and is refused its parent's devices") {
+    const std::vector ones(1 << 22, 1);
+    const auto is_right = [&](const sw::any_policy& policy) {
+      return sw::reduce(policy, ones) == 1 << 22;
+    };
+    REQUIRE((is_right(sw::split(sw::host, sw::host, sw::cpu)) && is_right(sw::cpu)));
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(20);
+      bool works = is_right(sw::split(sw::host, sw::host));
+      for (int call = 0; call < 10; ++call) works = works && is_right(sw::automatic);
+      try {
+        is_right(sw::cpu);
+      } catch (const sw::no_device&) {
+        _exit(works ? 0 : 1);
+      }
+      _exit(2);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    CHECK(status == 0);
+    CHECK(is_right(sw::cpu));
+  }
+}
+
 TEST_SUITE("no_driver") {
   TEST_CASE("host and automatic work, and the others say why they cannot") {
     CHECK(sw::devices().empty());
@@ -211,5 +249,52 @@ TEST_SUITE("timeline") {
     check_add_index(sw::split(sw::host, sw::gpu).balance(sw::balancers::dynamic{30000}), 100000);
     CHECK(sw::reduce(sw::gpu, sw::vector(std::vector(100000, 1))) == 100000);
     CHECK(sw::detail::json_string("a\"\\\n") == R"("a\u0022\u005c\u000a")");
+  }
+}
+
+TEST_SUITE("partitions") {
+  /// The CPU time that each thread of this process has had, in clock ticks.
+  std::map<std::string, long> thread_ticks() {
+    std::map<std::string, long> ticks;
+    for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
+      std::ifstream status(thread.path() / "stat");
+      const std::vector<std::string> fields{std::istream_iterator<std::string>(status), {}};
+      ticks[thread.path()] = std::stol(fields.at(13));
+    }
+    return ticks;
+  }
+
+  /// How many threads did a real part of a long call.
+  std::int64_t threads_used_by(const sw::any_policy& policy) {
+    const auto churn = [](auto i) {
+      auto x = sw::cast<unsigned>(i);
+      sw::for_(sw::like(i, 4000), [&](auto) { x = x * x + 1U; });
+      return x;
+    };
+    static_cast<void>(sw::parallel_reduce(policy, 4096, 0U, std::plus{}, churn));
+    auto before = thread_ticks();
+    static_cast<void>(sw::parallel_reduce(policy, 1 << 21, 0U, std::plus{}, churn));
+    std::vector<long> spent;
+    for (const auto& [thread, ticks] : thread_ticks()) spent.push_back(ticks - before[thread]);
+    return std::ranges::count_if(spent, [all = std::accumulate(spent.begin(), spent.end(), 0L)](
+                                            long ticks) { return ticks > all / 12; });
+  }
+
+  TEST_CASE("reserved cores stay idle, and parts use the rest") {
+    REQUIRE(sw::devices().at(0).compute_units() == 4);
+    CHECK(threads_used_by(sw::cpu) == 4);
+    CHECK(threads_used_by(sw::cpu.reserve_cores(1)) == 3);
+    CHECK(threads_used_by(sw::cpu.reserve_cores(2).partition(2)) == 2);
+    const sw::report report =
+        check_add_index(sw::cpu.partition(3).balance(sw::balancers::fixed{{1, 1, 2}}), 4096);
+    CHECK(report.engines.at(2).name.ends_with("part 3 of 3"));
+    CHECK(report.engines.at(2).items == 2048);
+    check_add_index(sw::split(sw::host.threads(1), sw::cpu.reserve_cores(1)), 100003);
+  }
+
+  TEST_CASE("asking for more cores than there are is refused") {
+    check_throws<sw::no_device>("has 4 cores",
+                                [] { check_add_index(sw::cpu.reserve_cores(4), 9); });
+    check_throws<sw::no_device>("has 4 cores", [] { check_add_index(sw::cpu.partition(5), 9); });
   }
 }

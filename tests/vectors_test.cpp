@@ -94,6 +94,16 @@ TEST_CASE("prefetch places shares, swap keeps them, and chunks go where their da
   CHECK(uploaded(report) == bytes / 4);
 }
 
+TEST_CASE("reduce_each gathers resident vectors inside the device, for one launch") {
+  const std::vector vectors(11, sw::vector<int>(999, 2));
+  sw::report report;
+  sw::vector<int> sums(11);
+  for (int call = 0; call < 2; ++call) sw::reduce_each(sw::gpu.report_to(report), vectors, sums);
+  CHECK(report.engines.at(0).chunks == 1);
+  CHECK(uploaded(report) == 12 * sizeof(std::int64_t));  // The offsets.
+  CHECK(sums.read().back() == 1998);
+}
+
 TEST_CASE("an iterated stencil moves only its halos") {
   constexpr std::int64_t side = 256;
   const auto step = [](auto, auto w, auto& next) {

@@ -1,18 +1,14 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 
-#include "../engine/body_launcher.hpp"
-#include "../policy/policy.hpp"
-#include "../trace/purity.hpp"
 #include "host_loop.hpp"
+#include "recorded_job.hpp"
 
 namespace spanwise::detail {
 
@@ -29,35 +25,6 @@ template <class Extent>
 inline constexpr std::size_t rank_of = 1;
 template <std::size_t Rank>
 inline constexpr std::size_t rank_of<extent<Rank>> = Rank;
-
-/// The half of a job that does not depend on the body's type.
-class recorded_job : public job {
- public:
-  void inspect() final {
-    if (compiled_ != nullptr || !is_recordable()) return;
-    tape_ = {};
-    tape_.rank = space.rank;
-    tape_.parameters.assign(arguments.begin(), arguments.end());
-    record(tape_);
-    compiled_ = &compiled_body::of(tape_);
-    for (std::size_t k = 0; k < arguments.size(); ++k) {
-      arguments[k].use = compiled_->facts.usages[k];
-      arguments[k].surely_writes = arguments[k].use.writes;
-    }
-  }
-
-  std::unique_ptr<launcher> launcher_for(const engine_spec& spec) final {
-    return std::make_unique<body_launcher>(*this, tape_, *compiled_, spec, sink());
-  }
-
- private:
-  [[nodiscard]] virtual bool is_recordable() const = 0;
-  virtual void record(tape& output) = 0;
-  virtual tile_sink* sink() { return nullptr; }
-
-  tape tape_;
-  compiled_body* compiled_ = nullptr;
-};
 
 /// A body and its arguments. `Recordable` is false under `host`, which takes any callable.
 template <bool Recordable, std::size_t Rank, class Body, class... Kinds>
@@ -79,7 +46,8 @@ class body_job : public recorded_job {
   }
 
  protected:
-  using walk = host_walk<Rank, ((Kinds::kind == argument_kind::window) || ...)>;
+  using walk_type = host_walk<Rank, ((Kinds::kind == argument_kind::window) || ...),
+                              ((Kinds::kind == argument_kind::accumulate) || ...)>;
 
   /// Calls `loop(walk, body)`, where `body(position)` runs one index of the chunk.
   template <class Loop>
@@ -88,37 +56,19 @@ class body_job : public recorded_job {
         ((Kinds::kind != argument_kind::element && Kinds::kind != argument_kind::window) || ...);
     host_setting setting{arguments, space, chunk};
     if constexpr (has_checks) {
-      checked ? loop(walk(space, arguments), bind<true>(setting, each_kind))
-              : loop(walk(space, arguments), bind<false>(setting, each_kind));
+      checked ? loop(walk_type(space, arguments), bind<true>(setting, each_kind))
+              : loop(walk_type(space, arguments), bind<false>(setting, each_kind));
     } else {
-      loop(walk(space, arguments), bind<true>(setting, each_kind));
+      loop(walk_type(space, arguments), bind<true>(setting, each_kind));
     }
     if (setting.strayed) throw index_error("a window offset is beyond the window's radius");
   }
 
   /// Records the body as a function. `consume` receives what each path returns, inside the scope
-  /// that merges them; `after` runs once they have merged.
+  /// that merges them; `after` ends the function.
   template <class Consume, class After>
   void record_body(Consume consume, After after) {
     record_with_views(consume, after, each_kind);
-  }
-
-  /// Runs `write` with a recorder. The first recording of a body's type looks harder for impurity.
-  template <class Write>
-  static void with_recorder(tape& output, Write write) {
-    static std::atomic<bool> seen = false;
-    recorder writer(output);
-    const explorer paths(writer, !seen);
-    write();
-    seen = true;
-  }
-
-  /// Hides from the optimiser what a callable has captured, or captures would pass for literals.
-  template <class Callable>
-  static const Callable& opaque(const Callable& callable) {
-    recorder::current().set_closure(&callable, sizeof callable);
-    const Callable* volatile hidden = &callable;
-    return *hidden;
   }
 
  private:
@@ -163,7 +113,10 @@ class body_job : public recorded_job {
         body_, {std::get<K>(kinds_).template on_host<Checked>(setting, starts[K])...}};
   }
 
-  [[nodiscard]] bool is_recordable() const final { return Recordable; }
+  compiled_body::hint* latest() final {
+    static compiled_body::hint of_this_type = nullptr;
+    return Recordable ? &of_this_type : nullptr;
+  }
 
   static index_for<Rank, recorded_index> record_index(const recorded_index& linear) {
     if constexpr (Rank == 1) {
@@ -195,16 +148,6 @@ class body_job : public recorded_job {
                                            const view, view>*>(found);
   }
 
-  template <class View>
-  static void store_if_changed(View& element, std::uint16_t argument) {
-    recorder& out = recorder::current();
-    for_each_leaf(element, [&]<class Leaf>(value<Leaf>& leaf, std::size_t offset) {
-      if (out.at(leaf.id()).op == operation::own) return;
-      out.emit(operation::store_own, scalar_type_of<Leaf>(), leaf.id(), no_node, no_node, offset,
-               argument);
-    });
-  }
-
   template <class Consume, class After, std::size_t... K>
   void record_with_views(Consume& consume, After& after, std::index_sequence<K...> /*all*/) {
     const recorded_index linear = detail::record<std::int64_t>(operation::index);
@@ -223,19 +166,11 @@ class body_job : public recorded_job {
       }
     });
     after();
-    recorder::current().emit(operation::end_function, scalar_type::none);
   }
 
   Body body_;
   std::tuple<Kinds...> kinds_;
   std::array<argument, starts.back()> described_{};
 };
-
-/// What has been learned about a body, under whichever policy it ran.
-template <class... Identity>
-kernel_history& history_of() {
-  struct keyed : kernel_history {};
-  return immortal<keyed>();
-}
 
 }  // namespace spanwise::detail

@@ -24,7 +24,7 @@ SPANWISE_INLINE auto call_with_lvalues(Body& body, Values&&... values) {
 }
 
 /// Walks a chunk of the extent a row at a time, so that the compiler can vectorise the rows.
-template <std::size_t Rank, bool HasWindow>
+template <std::size_t Rank, bool HasWindow, bool Accumulates>
 class host_walk {
  public:
   host_walk(const shape& space, std::span<const argument> arguments) : space_(space) {
@@ -79,9 +79,15 @@ class host_walk {
   template <bool Interior, class Visit>
   SPANWISE_INLINE static void run(interval part, std::array<std::int64_t, Rank> at, Visit& visit) {
     const std::int64_t row_start = part.first - at[row];
-    for (std::int64_t index = part.first; index < part.last; ++index) {
+    const auto step = [&](std::int64_t index) {
       at[row] = index - row_start;
       visit(host_position<Rank, Interior>{index, at});
+    };
+    if constexpr (Accumulates) {
+      for (std::int64_t index = part.first; index < part.last; ++index) step(index);
+    } else {
+      SPANWISE_INDEPENDENT
+      for (std::int64_t index = part.first; index < part.last; ++index) step(index);
     }
   }
 
@@ -99,6 +105,13 @@ struct host_body {
 
   held body;
   std::tuple<Views...> views;
+
+  SPANWISE_INLINE void prefetch(interval part) const {
+    const auto ask = [&](const auto& view) {
+      if constexpr (requires { view.prefetch(part); }) view.prefetch(part);
+    };
+    std::apply([&](const auto&... view) { (ask(view), ...); }, views);
+  }
 
   template <bool Interior>
   SPANWISE_INLINE auto operator()(const host_position<Rank, Interior>& position) {

@@ -7,6 +7,9 @@
 #include "body_job.hpp"
 
 namespace spanwise {
+
+class kernel;
+
 namespace detail {
 
 template <class Walk, class HostBody>
@@ -31,11 +34,9 @@ class map_job final : public body_job<Recordable, Rank, Body, Kinds...> {
   }
 
  private:
-  void record(tape& output) override {
-    if constexpr (Recordable) {
-      this->with_recorder(output,
-                          [&] { this->record_body([](const auto& run) { run(); }, [] {}); });
-    }
+  void record(tape& /*output*/) override {
+    if constexpr (Recordable)
+      this->record_body([](const auto& run) { run(); }, [] { end_function(); });
   }
 };
 
@@ -49,6 +50,7 @@ auto submit_map(const P& where, const shape& space, Body body, const Kinds&... k
 
 /// Runs `body(index, views...)` once for each index of `space`, in no particular order.
 template <policy P, extent_like Extent, std::move_constructible Body, call_argument... Arguments>
+  requires(!std::same_as<Body, kernel>)
 auto parallel_for(const P& where, const Extent& space, Body body, Arguments&&... arguments) {
   return detail::submit_map<detail::rank_of<Extent>>(
       where, detail::shape_of(space), std::move(body),

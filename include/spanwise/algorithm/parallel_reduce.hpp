@@ -19,35 +19,12 @@ SPANWISE_HOST_LOOP T reduce_on_host(interval subtree, Op& op, const Walk& walk,
   SPANWISE_ASSUME(!is_recording());
   HostBody body = shared;
   return fold_subtree<T>(op, subtree, [&](interval part, auto take) {
+    if (const std::int64_t ahead = part.last + prefetch_distance;
+        part.size() <= prefetch_distance && ahead <= subtree.last) {
+      body.prefetch({ahead - part.size(), ahead});
+    }
     walk(part, [&](const auto& position) { take(position.index, static_cast<T>(body(position))); });
   });
-}
-
-template <class T, class Op>
-SPANWISE_HOST_LOOP T reduce_tiles(interval subtree, Op& op, const T* values, std::int64_t first) {
-  SPANWISE_ASSUME(!is_recording());
-  return fold_subtree<T>(op, subtree, [&](interval part, auto take) {
-    for (std::int64_t tile = part.first; tile < part.last; ++tile) take(tile, values[tile - first]);
-  });
-}
-
-template <class X>
-void record_result(X& returned) {
-  for_each_leaf(returned, [&]<class Leaf>(value<Leaf>& leaf, std::size_t offset) {
-    recorder::current().emit(operation::result, scalar_type_of<Leaf>(), leaf.id(), no_node, no_node,
-                             offset);
-  });
-}
-
-/// Records `op` as a function of two operands of type T.
-template <class T, class Op>
-void record_operator(const Op& op) {
-  recorded_t<T> left = record_leaves<T>(operation::operand, 0);
-  recorded_t<T> right = record_leaves<T>(operation::operand, 1);
-  recorded_t<T> combined{};
-  explorer::current().scope([&] { assign(combined, call_user(op, left, right)); });
-  record_result(combined);
-  recorder::current().emit(operation::end_function, scalar_type::none);
 }
 
 template <bool Recordable, std::size_t Rank, class T, class Op, class Body, class... Kinds>
@@ -76,14 +53,13 @@ class reduce_job final : public body_job<Recordable, Rank, Body, Kinds...>, tile
   void record(tape& output) override {
     if constexpr (Recordable) {
       output.result_size = sizeof(T);
-      this->with_recorder(output, [&] {
-        {
-          recorded_t<T> returned{};
-          this->record_body([&](const auto& run) { assign(returned, run()); },
-                            [&] { record_result(returned); });
-        }
-        record_operator<T>(this->opaque(op_));
-      });
+      output.kind = skeleton_kind::reduce;
+      {
+        recorded_t<T> returned{};
+        this->record_body([&](const auto& run) { assign(returned, run()); },
+                          [&] { record_result(returned); });
+      }
+      record_operator<T>(op_);
     }
   }
 
@@ -95,7 +71,7 @@ class reduce_job final : public body_job<Recordable, Rank, Body, Kinds...>, tile
       for (interval rest{first / tile, first / tile + count}; !rest.empty();) {
         const interval subtree = rest.take(leading_subtree(rest).size());
         found_.add({subtree.first * tile, subtree.last * tile},
-                   reduce_tiles(subtree, op_, reinterpret_cast<const T*>(values), first / tile));
+                   reduce_array<T>(subtree, op_, reinterpret_cast<const T*>(values), first / tile));
       }
     }
   }

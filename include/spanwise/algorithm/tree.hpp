@@ -12,12 +12,17 @@
 #include <utility>
 #include <vector>
 
+#include "../core/cache.hpp"
 #include "../core/interval.hpp"
+#include "../core/spin_lock.hpp"
 #include "../trace/recorder.hpp"
 
 // The host's side of the one reduction tree that kernels/fold.cl describes.
 
 namespace spanwise::detail {
+
+/// In elements. Memory would otherwise idle while a row is folded.
+inline constexpr std::int64_t prefetch_distance = 1024;
 
 /// The largest subtree that starts `rest`.
 constexpr interval leading_subtree(interval rest) {
@@ -117,6 +122,27 @@ SPANWISE_INLINE T fold_subtree(Op& op, interval subtree, Leaves leaves) {
   }
 }
 
+/// The value of a subtree whose leaf `index` is `values[index - first]`.
+template <class T, class Op, class Element>
+SPANWISE_HOST_LOOP T reduce_array(interval subtree, Op& op, const Element* values,
+                                  std::int64_t first) {
+  SPANWISE_ASSUME(!is_recording());
+  return fold_subtree<T>(op, subtree, [&](interval part, auto take) {
+    if (const std::int64_t ahead = part.last + prefetch_distance;
+        part.size() <= prefetch_distance && ahead <= subtree.last) {
+      prefetch(values, {ahead - part.size() - first, ahead - first});
+    }
+    for (std::int64_t index = part.first; index < part.last; ++index)
+      take(index, static_cast<T>(values[index - first]));
+  });
+}
+
+/// `combine`, under the same floating-point rules as the loops.
+template <class T, class Op>
+SPANWISE_HOST_LOOP T combine_on_host(Op& op, T left, T right) {
+  return combine<T>(op, std::move(left), std::move(right));
+}
+
 /// The subtrees that engines have finished, in any order.
 template <class T>
 class subtrees {
@@ -141,7 +167,7 @@ class subtrees {
     std::ranges::sort(found_, {}, [](const auto& entry) { return entry.first.first; });
   }
 
-  std::mutex mutex_;
+  spin_lock mutex_;
   std::vector<std::pair<interval, T>> found_;
 };
 

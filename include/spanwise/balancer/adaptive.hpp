@@ -14,32 +14,47 @@ namespace spanwise::balancers {
 class adaptive {
  public:
   std::int64_t next(const chunk_request& request) {
-    if (done_.empty()) {
-      done_.resize(request.engines.size());
+    if (seen_.empty()) {
+      seen_.resize(request.engines.size());
       learning_ =
           std::ranges::any_of(request.engines, [](const engine_state& e) { return e.rate == 0; });
     }
     const engine_state& own = request.engines[request.engine];
-    // While rates are guesses, a chunk is only a few times what the engine has shown it can do.
-    const std::int64_t proven =
-        learning_ ? std::max(request.grain, growth * done_[request.engine]) : request.remaining;
-    if (own.rate == 0) return std::max(request.grain, done_[request.engine]);
+    record& past = seen_[request.engine];
+    past.expected = own;
+    if (own.rate == 0) return std::max(request.grain, past.items);
 
     const double finish = common_finish(request);
     const double share = capacity(own, finish);
     const auto grain = static_cast<double>(std::min(request.grain, request.remaining));
-    if (share < grain / 2 && !is_quickest(request, grain)) return 0;
+    if (share < grain && !is_quickest(request, grain)) return 0;
 
-    // Each chunk costs one latency, so a short job gets few.
+    // Each chunk costs one latency, so a short job gets few. Work that has proved uneven gets more.
     const double latencies = finish / std::max(own.latency, least_latency);
-    const double part = latencies < 6 ? 1 : std::clamp(48 / latencies, 1.0 / 8, 1.0 / 2);
-    return std::clamp<std::int64_t>(static_cast<std::int64_t>(share * part + grain / 2), 1, proven);
+    const double caution = surprised_ ? 4 : 1;
+    const double part =
+        latencies < 6 ? 1 : std::clamp(48 / latencies / caution, 1 / (8 * caution), 0.85 / caution);
+    const std::int64_t size =
+        static_cast<std::int64_t>(share * part) / request.grain * request.grain;
+    // While rates are guesses, a chunk is only twice what the engine has shown it can do.
+    return std::max(request.grain, learning_ ? std::min(size, 2 * past.items) : size);
   }
 
-  void finished(const chunk_result& result) { done_[result.engine] += result.items; }
+  void finished(const chunk_result& result) {
+    record& past = seen_[result.engine];
+    past.items += result.items;
+    if (past.expected.rate == 0 || result.seconds < noise_seconds) return;
+    surprised_ = surprised_ ||
+                 result.seconds > 2 * time_for(past.expected, static_cast<double>(result.items));
+  }
 
  private:
-  static constexpr std::int64_t growth = 2;
+  struct record {
+    std::int64_t items = 0;
+    engine_state expected;  // When it took its latest chunk.
+  };
+
+  static constexpr double noise_seconds = 1e-3;
   static constexpr double least_latency = 2e-6;
 
   /// The indices that an engine can finish within `seconds` from now.
@@ -77,7 +92,8 @@ class adaptive {
     return late;
   }
 
-  std::vector<std::int64_t> done_;
+  std::vector<record> seen_;
+  bool surprised_ = false;
   bool learning_ = false;
 };
 

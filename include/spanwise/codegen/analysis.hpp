@@ -14,9 +14,11 @@ struct analysis {
   explicit analysis(const structure& recorded)
       : code(lower(recorded)),
         parameters(recorded.parameters),
+        kind(recorded.kind),
         rank(recorded.rank),
         result_size(recorded.result_size),
-        usages(parameters.size()) {
+        usages(parameters.size()),
+        can_fail(kind == skeleton_kind::segments) {
     std::vector<std::size_t> overwritten(parameters.size());
     for (const statements& function : code.functions) {
       for (const node_id id : function) {
@@ -37,6 +39,7 @@ struct analysis {
 
   ir code;
   std::vector<parameter> parameters;
+  skeleton_kind kind;
   std::size_t rank;
   std::size_t result_size;
   std::vector<usage> usages;            // By parameter.
@@ -47,7 +50,7 @@ struct analysis {
   bool has_branch = false;
   bool has_indexing = false;
   bool has_double = false;
-  bool can_fail = false;
+  bool can_fail;
 
  private:
   static constexpr std::size_t unused = ~std::size_t{0};

@@ -88,6 +88,9 @@ class expression_writer {
       case operation::logical_not: return text(vector ? "~" : "!", operand(0));
       case operation::convert: return convert(operand(0), ir_[n.operands[0]].type, n.type, vector);
       case operation::reinterpret:
+
+        if (width_ > 16)
+          return text("__builtin_astype(", operand(0), ", ", type_name(n.type, vector), ")");
         return text("as_", type_name(n.type, vector), "(", operand(0), ")");
       case operation::select:
         if (varies(n.operands[0])) return blend(operand(0), operand(1), operand(2), n.type);
@@ -148,21 +151,40 @@ class expression_writer {
     return n.type == scalar_type::boolean ? as_bool(applied, ir_[a].type, vector) : applied;
   }
 
+  /// The driver's functions take at most 16 lanes at a time.
+  [[nodiscard]] std::string apply(const std::string& name, const node& n, scalar_type result,
+                                  bool vector) const {
+    const auto on_part = [&](const char* part) {
+      std::string list;
+      for (const node_id operand : n.operands) {
+        if (operand != no_node)
+          list += text(list.empty() ? "(" : ", (", use(operand, vector), ")", part);
+      }
+      return text(name, "(", list, ")");
+    };
+    if (!vector || width_ <= 16) return on_part("");
+    std::string parts;
+    for (int part = 0; part < width_ / 16; ++part) {
+      std::string path;
+      for (int half = width_ / 32; half > 0; half /= 2) path += (part & half) != 0 ? ".hi" : ".lo";
+      parts += text(part > 0 ? ", " : "", on_part(path.c_str()));
+    }
+    return text("(", type_name(result, true), ")(", parts, ")");
+  }
+
   [[nodiscard]] std::string call(const node& n, bool vector) const {
     const auto function = static_cast<math_function>(n.immediate);
     if (function == math_function::sqrt && rounds_through_double(n)) {
       return narrowed(text("sqrt(", widened(n.operands[0], vector), ")"), vector);
     }
-    std::string called = text(name_of(function));
+    std::string name = text(name_of(function));
     if (has_own_version(function, n.type)) {
-      called = text("SW_MATH(", called, ", ", type_name(n.type, vector), ")");
+      name = text("SW_MATH(", name, ", ", type_name(n.type, vector), ")");
       (vector ? needed_.vector_math : needed_.scalar_math) = true;
     }
-    called += text("(", use(n.operands[0], vector));
-    for (const node_id more : {n.operands[1], n.operands[2]}) {
-      if (more != no_node) called += text(", ", use(more, vector));
-    }
-    called += ")";
+    const scalar_type result =
+        n.type == scalar_type::boolean ? mask_type(ir_[n.operands[0]].type) : n.type;
+    const std::string called = apply(name, n, result, vector);
     if (n.type != scalar_type::boolean) return called;
     return as_bool(vector ? called : text(called, " != 0"), ir_[n.operands[0]].type, vector);
   }

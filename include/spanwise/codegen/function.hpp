@@ -51,7 +51,7 @@ class function_writer {
     const bool vector = values_.varies(id);
     switch (n.op) {
       case operation::constant: return;
-      case operation::index: return define(id, "SW_INDEX");
+      case operation::index: return define(id, values_.has_lanes() ? "SW_INDEX" : "first");
       case operation::coordinate: return define(id, text("at.axis[", n.immediate, "]"));
       case operation::operand:
         return define(id,

@@ -21,7 +21,7 @@ enum class variable_role : std::uint8_t {
 /// A recording with its paths merged: structured code over values that are assigned once.
 struct ir {
   std::vector<node> nodes;
-  std::vector<statements> functions;  // The body, and then a reduction's operator.
+  std::vector<statements> functions;  // The body, a reduction's operator, and any further steps.
 
   node& operator[](node_id id) { return nodes[static_cast<std::size_t>(id)]; }
   const node& operator[](node_id id) const { return nodes[static_cast<std::size_t>(id)]; }

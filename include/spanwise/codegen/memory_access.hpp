@@ -29,7 +29,9 @@ class access_writer {
     const node& n = program_.code[id];
     const bool vector = values_.varies(id);
     std::string stored;
-    if (n.op == operation::own) {
+    if (n.op == operation::own && !vector) {
+      stored = cell(n, "first");
+    } else if (n.op == operation::own) {
       stored = text("sw_load_", helpers(n), "(", address(n, "first"), ", ", stride(n),
                     ", count, plain)");
     } else if (n.op == operation::neighbour) {
@@ -46,8 +48,11 @@ class access_writer {
     const node& n = program_.code[id];
     const auto [a, b, unused] = n.operands;
     if (n.op == operation::store_own) {
-      return text("sw_store_", helpers(n), "(", address(n, "first"), ", ", stride(n),
-                  ", count, plain, ", to_memory(a, values_.has_lanes()), ");");
+      if (!values_.has_lanes()) return text(cell(n, "first"), " = ", to_memory(a, false), ";");
+      const bool is_read = program_.usages[n.argument].needs_values;
+      return text(is_read ? "sw_store_" : "sw_overwrite_", helpers(n), "(", address(n, "first"),
+                  ", ", stride(n), ", count, plain, ", to_memory(a, values_.has_lanes()),
+                  is_read ? ");" : ", SW_STREAMS);");
     }
     if (n.op == operation::accumulate) return accumulate(n, mask);
     if (!values_.varies(id)) return text(cell(n, values_.use(a)), " = ", to_memory(b, false), ";");
@@ -56,8 +61,7 @@ class access_writer {
   }
 
   [[nodiscard]] std::string inside(const node& n) const {
-    return text("plain ? (SW_VECTOR(int))(SW_TRUE) : sw_inside(SW_ARGUMENTS, at, ", offsets(n),
-                ")");
+    return text("sw_inside(SW_ARGUMENTS, at, plain, ", offsets(n), ")");
   }
 
   [[nodiscard]] std::string from_memory(const std::string& stored, scalar_type type,
@@ -113,26 +117,27 @@ class access_writer {
     return list;
   }
 
-  /// A plain pack is away from the edges, so its neighbours are adjacent in memory too.
+  /// The neighbours of a plain pack are adjacent in memory too, but for the ends of a row.
   [[nodiscard]] std::string neighbour(const node& n, const std::string& mask) const {
-    const bool vector =
-        std::ranges::any_of(n.operands, [&](node_id o) { return values_.varies(o); });
-    std::string distance = values_.use(n.operands[0], vector);
-    for (std::size_t axis = 1; axis < program_.rank; ++axis) {
-      distance = text("(", distance, " * SW_SIZE(", axis, ") + ",
-                      values_.use(n.operands[axis], vector), ")");
+    const auto rule = static_cast<int>(program_.parameters[n.argument].edge);
+    std::string anywhere = gather(
+        n,
+        text("sw_neighbour(SW_ARGUMENTS, at, ", rule, ", SW_LONG(", word::held_first(n.argument),
+             "), SW_LONG(", word::held_last(n.argument), "), ", offsets(n), ")"),
+        mask);
+    if (std::ranges::any_of(n.operands, [&](node_id o) { return values_.varies(o); }))
+      return anywhere;
+
+    const std::size_t row = program_.rank - 1;
+    std::string to_row = "0";
+    for (std::size_t axis = 0; axis < row; ++axis) {
+      to_row =
+          text("(", to_row, " + ", values_.use(n.operands[axis]), ") * SW_SIZE(", axis + 1, ")");
     }
-    const node_id along_row = n.operands[program_.rank - 1];
-    const std::string interior =
-        vector ? gather(n, text("SW_INDEX + ", distance), mask)
-               : text("sw_load_beside_", helpers(n), "(", address(n, text("first + ", distance)),
-                      ", ", stride(n), ", ",
-                      program_.code.is_constant(along_row) ? values_.use(along_row) : "0", ")");
-    const std::string by_rule = text("sw_neighbour(SW_ARGUMENTS, at, ",
-                                     static_cast<int>(program_.parameters[n.argument].edge),
-                                     ", SW_LONG(", word::held_first(n.argument), "), SW_LONG(",
-                                     word::held_last(n.argument), "), ", offsets(n), ")");
-    return text("plain ? ", interior, " : ", gather(n, by_rule, mask));
+    return text("plain ? sw_load_beside_", helpers(n), "(", address(n, text("first + ", to_row)),
+                ", ", stride(n), ", ", values_.use(n.operands[row]),
+                program_.code.is_constant(n.operands[row]) ? ", wide_rows, " : ", false, ", rule,
+                ", place.axis[SW_ROW_AXIS], SW_SIZE(SW_ROW_AXIS)) : ", anywhere);
   }
 
   [[nodiscard]] std::string accumulate(const node& n, const std::string& mask) const {

@@ -65,4 +65,32 @@ inline constexpr std::string_view reduce_gpu = unwrap(
 #include "../../../kernels/reduce_gpu.cl"
 );
 
+inline constexpr std::string_view fold_simd = unwrap(
+#include "../../../kernels/fold_simd.cl"
+);
+
+inline constexpr std::string_view reduce_segments = unwrap(
+#include "../../../kernels/reduce_segments.cl"
+);
+
+inline constexpr std::string_view whole_range = unwrap(
+#include "../../../kernels/whole_range.cl"
+);
+
+inline constexpr std::string_view wide = unwrap(
+#include "../../../kernels/wide.cl"
+);
+
+inline constexpr std::string_view faults = unwrap(
+#include "../../../kernels/faults.cl"
+);
+
+inline constexpr std::string_view fold_group = unwrap(
+#include "../../../kernels/fold_group.cl"
+);
+
+inline constexpr std::string_view reduce_even_segments = unwrap(
+#include "../../../kernels/reduce_even_segments.cl"
+);
+
 }  // namespace spanwise::detail::skeleton

@@ -7,12 +7,15 @@ namespace spanwise::detail {
 
 /// What the source needs to know about the device that it is written for.
 struct target {
-  bool is_cpu = false;        // Explicit SIMD over long runs, instead of many small work-items.
-  bool has_ptx = false;       // NVIDIA's inline assembly.
-  bool has_shuffles = false;  // PTX, and groups that are whole warps.
+  bool is_cpu = false;            // Explicit SIMD over long runs, instead of many small work-items.
+  bool has_ptx = false;           // NVIDIA's inline assembly.
+  bool has_shuffles = false;      // PTX, and groups that are whole warps.
+  bool has_wide_vectors = false;  // Clang's, of any length.
+  bool has_wide_registers = false;  // 32 of 16 floats each.
   bool has_double = false;
   bool divides_in_double = false;  // Its float division and square root are not correctly rounded.
   bool fast_math = false;
+  bool group_per_segment = false;
   std::size_t local_memory = 0;
   std::size_t parameter_bytes = 0;
 

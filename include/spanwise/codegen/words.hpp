@@ -11,11 +11,23 @@ namespace spanwise::detail::word {
 
 inline constexpr std::size_t first = 0;  // The launch runs indices [first, last).
 inline constexpr std::size_t last = 1;
-inline constexpr std::size_t tile = 2;     // Indices for each work-item (CPU) or group (GPU).
-inline constexpr std::size_t aligned = 3;  // Whether packs start on vector boundaries.
-inline constexpr std::size_t sizes = 4;    // Of the extent's axes.
-inline constexpr std::size_t reach = sizes + max_rank;  // The widest window, for each axis.
-inline constexpr std::size_t ranges = reach + max_rank;
+inline constexpr std::size_t tile = 2;  // Indices for each work-item (CPU) or group (GPU).
+inline constexpr std::size_t aligned =
+    3;  // 1 if packs start on vector boundaries, 2 if rows do too.
+inline constexpr std::size_t streams = 4;    // Whether the launch's data outgrows a CPU's cache.
+inline constexpr std::size_t ticket = 5;     // What the header's count holds at the start.
+inline constexpr std::size_t signal = 6;     // 1 to signal the end, 2 if it wrote host memory too.
+inline constexpr std::size_t part_bits = 7;  // For segments: log2 of a part's length,
+inline constexpr std::size_t stretches = 8;  // how many parts would cover the values,
+inline constexpr std::size_t arrivals = 9;   // and where the counts of delivered parts are.
+inline constexpr std::size_t sizes = 10;     // Of the extent's axes.
+// For each axis after the first: 2^64 / size, rounded up. All are 0 unless every index is below
+// 2^32 and every such size above 1.
+inline constexpr std::size_t reciprocals = sizes + max_rank - 1;
+// For each axis: the coordinates at which a pack with windows is plain.
+inline constexpr std::size_t interior_first = reciprocals + max_rank;
+inline constexpr std::size_t interior_size = interior_first + max_rank;
+inline constexpr std::size_t ranges = interior_size + max_rank;
 
 /// The byte in the buffer at which element 0 would be.
 constexpr std::size_t shift(std::size_t range) { return ranges + 3 * range; }

@@ -6,19 +6,30 @@
 #define SPANWISE_INLINE [[gnu::always_inline]] inline
 #define SPANWISE_NOINLINE [[gnu::noinline]]
 #define SPANWISE_IS_LITERAL(x) __builtin_constant_p(x)
+#define SPANWISE_PREFETCH(address) __builtin_prefetch(address)
 #define SPANWISE_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
 #else
 #define SPANWISE_INLINE inline
 #define SPANWISE_NOINLINE
 #define SPANWISE_IS_LITERAL(x) false
+#define SPANWISE_PREFETCH(address) void(address)
 #define SPANWISE_ASSUME(condition) void()
+#endif
+
+// The rounds of the next loop touch separate memory.
+#if defined(__GNUC__) && !defined(__clang__)
+#define SPANWISE_INDEPENDENT _Pragma("GCC ivdep")
+#else
+#define SPANWISE_INDEPENDENT
 #endif
 
 // A loop around a user's body. GCC contracts after inlining, so this overrides the user's flags.
 #if defined(__clang__)
 #define SPANWISE_HOST_LOOP [[gnu::flatten, gnu::noinline]]
 #elif defined(__GNUC__) && defined(__OPTIMIZE__)
-#define SPANWISE_HOST_LOOP [[gnu::flatten, gnu::noinline, gnu::optimize("O3", "fp-contract=off")]]
+#define SPANWISE_HOST_LOOP       \
+  [[gnu::flatten, gnu::noinline, \
+    gnu::optimize("O3", "fp-contract=off", "no-tree-loop-distribute-patterns")]]
 #else
 #define SPANWISE_HOST_LOOP
 #endif

@@ -21,6 +21,10 @@ constexpr std::int64_t floor_power_of_two(std::int64_t count) {
       std::bit_floor(static_cast<std::uint64_t>(std::max<std::int64_t>(count, 1))));
 }
 
+constexpr std::int64_t ceil_power_of_two(std::int64_t count) {
+  return floor_power_of_two(2 * count - 1);
+}
+
 /// The half-open range [first, last).
 struct interval {
   std::int64_t first = 0;

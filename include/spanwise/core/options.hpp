@@ -12,8 +12,8 @@ namespace spanwise::detail {
 struct options {
   bool checked = true;
   spanwise::report* report = nullptr;
-  std::function<void(std::int64_t, std::int64_t)> progress;
-  std::stop_token stop;
+  std::function<void(std::int64_t, std::int64_t)> progress{};
+  std::stop_token stop{};
 
   /// Whether somebody wants to hear from the call between chunks.
   [[nodiscard]] bool watched() const { return progress || stop.stop_possible(); }

@@ -20,6 +20,7 @@
 #include "clock.hpp"
 #include "compiler.hpp"
 #include "error.hpp"
+#include "fork.hpp"
 #include "function_ref.hpp"
 
 namespace spanwise::detail {
@@ -36,11 +37,24 @@ inline int core_count() {
   return count;
 }
 
+/// Whether this thread is running a user's body.
+inline thread_local bool inside_body = false;
+
+/// The thread is never joined: its loop ends with the process.
+template <class Loop>
+void start_thread(Loop loop) {
+  try {
+    std::thread(loop).detach();
+  } catch (const std::system_error& failure) {
+    throw error(text("could not start a thread: ", failure.what()));
+  }
+}
+
 /// A thread that runs one borrowed task at a time, and sleeps when it has had none for a while.
 class worker {
  public:
   worker() {
-    std::thread([this] { serve(); }).detach();
+    start_thread([this] { serve(); });
   }
 
   void offer(function_ref<void(int)> task, int member) {
@@ -122,14 +136,10 @@ class worker {
 class crew {
  public:
   explicit crew(int size) {
-    pool& shared = immortal<pool>();
+    pool& shared = per_process<pool>();
     members_.reserve(static_cast<std::size_t>(size));
     const std::lock_guard lock(shared.mutex);
-    try {
-      while (std::ssize(shared.idle) < size) shared.idle.insert(shared.idle.begin(), new worker);
-    } catch (const std::system_error& failure) {
-      throw error(text("could not start a thread: ", failure.what()));
-    }
+    while (std::ssize(shared.idle) < size) shared.idle.insert(shared.idle.begin(), new worker);
     // The same workers come back in the same order, and so meet the data in their caches again.
     members_.assign(shared.idle.end() - size, shared.idle.end());
     shared.idle.erase(shared.idle.end() - size, shared.idle.end());
@@ -140,7 +150,7 @@ class crew {
 
   ~crew() {
     join();
-    pool& shared = immortal<pool>();
+    pool& shared = per_process<pool>();
     const std::lock_guard lock(shared.mutex);
     shared.idle.insert(shared.idle.end(), members_.begin(), members_.end());
   }

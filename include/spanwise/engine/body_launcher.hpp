@@ -2,15 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "compiled_body.hpp"
+#include "tiling.hpp"
 
 namespace spanwise::detail {
 
@@ -24,7 +24,7 @@ class tile_sink {
   ~tile_sink() = default;
 };
 
-/// Launches a recorded body in the map skeleton or, given a sink, in the reduce skeleton.
+/// Launches a recorded body in its skeleton. Only a reduction has a sink.
 class body_launcher final : public launcher {
  public:
   body_launcher(const job& work, const tape& recorded, compiled_body& body, const engine_spec& spec,
@@ -34,170 +34,179 @@ class body_launcher final : public launcher {
         facts_(body.facts),
         device_(spec.device->open()),
         sink_(sink),
-        group_(checked_group(spec)),
-        program_(body.built_for(spec, builds)),
-        kernel_(*program_.kernel) {
-    if (group_ == 0) group_ = is_cpu() ? 1 : std::min<std::int64_t>(256, kernel_.max_group());
+        program_(body.built_for(spec, work, builds)),
+        kernel_(*program_.kernel),
+        group_(group_for(spec)),
+        tiling_(facts_, program_, device_, group_, work.space.count()) {
     // Some drivers finish compiling at the first launch, which must not pass for running time.
     if (builds > 0)
       launch_and_wait(spec, *this, {}, std::vector<binding>(work.arguments.size()), 0);
   }
 
-  [[nodiscard]] std::int64_t longest(interval rest) const override {
-    if (sink_ == nullptr)
-      return std::min(rest.size(), is_cpu() ? max_count : std::int64_t{1} << 31);
-    return std::min(rest.size(), most_tiles() * widest_tile(rest));
+  [[nodiscard]] std::int64_t longest(interval rest) const override { return tiling_.longest(rest); }
+
+  [[nodiscard]] bool reads_each_byte_once() const override {
+    const auto is_element = [](const parameter& p) { return p.kind == argument_kind::element; };
+    return program_.source.is_coalesced && std::ranges::all_of(facts_.parameters, is_element);
   }
 
   void start(lane& used, interval piece, std::span<const binding> bindings, int cores) override {
-    const std::int64_t tile = tile_for(piece);
-    const std::int64_t tiles = divide_up(piece.size(), tile);
-    const std::vector<std::uint64_t> words = words_for(piece, tile, bindings);
-    const std::size_t word_bytes = words.size() * sizeof(std::uint64_t);
+    const bool has_segments = tiling_.has_teams();
+    const launch_shape shape =
+        tiling_.shape(piece, has_segments ? bindings[1].held.size() : 0, cores);
     const mirror& results = *used.results;
-    if (facts_.can_fail && !std::exchange(used.fault_is_clear, false)) {
+    const bool direct = results.direct() != nullptr;
+    const bool writes_host = sink_ != nullptr || (used.staging && reads_each_byte_once());
+    // A signal costs each group a fence, which only groups that live long enough can hide.
+    const bool signals =
+        direct && !has_segments && shape.groups <= most_signalling_groups &&
+        (writes_host || shape.tile > program_.source.width || program_.shape.group_per_segment);
+    if (!std::exchange(used.header_is_known, false)) {
       constexpr std::int32_t zero = 0;
-      used.commands.fill(results.on_device(), 0, fault_bytes, &zero, sizeof zero);
+      used.commands.fill(results.on_device(), 0, device_.lanes.result_bytes(), &zero, sizeof zero);
+      header_of(used) = {};
+      used.ticket = 0;
     }
-    if (program_.source.spills_words) spill(used, words);
+    set_words(used.words, piece, shape, bindings);
+    used.words[word::ticket] = used.ticket;
+    used.words[word::signal] = !signals ? 0 : writes_host ? 2 : 1;
+    // Each of a CPU's work-items ends by drawing a blank.
+    if (program_.shape.is_cpu)
+      used.ticket += static_cast<std::uint32_t>(shape.tiles + shape.groups * group_);
+    if (signals) used.ticket += static_cast<std::uint32_t>(shape.groups);
 
-    std::int64_t items = is_cpu() && cores > 0 ? std::min<std::int64_t>(tiles, cores) : tiles;
-    if (sink_ != nullptr && !is_cpu()) items *= group_;
-    launch_grid grid;
-    grid.global[0] = static_cast<std::size_t>(round_up(std::max<std::int64_t>(items, 1), group_));
-    grid.local[0] = static_cast<std::size_t>(group_);
-    {
-      const auto reserved = kernel_.reserve();
-      cl_uint position = 0;
-      kernel_.set(position++, results.on_device());
-      program_.source.spills_words ? kernel_.set(position++, used.scratch.back().get())
-                                   : kernel_.set(position++, words.data(), word_bytes);
-      for (std::size_t k = 0; k < bindings.size(); ++k) {
-        // An empty range has no buffer, and is never accessed.
-        if (facts_.usages[k].any())
-          kernel_.set(position++,
-                      bindings[k].memory != nullptr ? bindings[k].memory : results.on_device());
-      }
-      used.commands.launch(kernel_, grid);
-    }
-    if (sink_ != nullptr || facts_.can_fail) {
-      const std::int64_t value_bytes = tiles * static_cast<std::int64_t>(facts_.result_size);
-      used.commands.read(results.on_host(), results.on_device(), 0, fault_bytes + value_bytes);
-    }
+    const bool reports = sink_ != nullptr || facts_.can_fail;
+    launch(used, bindings, shape.groups, direct && (signals || reports));
+    if (signals) used.commands.expect(header_of(used).count, used.ticket);
+    if (direct || !reports) return;
+    const std::int64_t value_bytes =
+        sink_ != nullptr ? shape.tiles * static_cast<std::int64_t>(facts_.result_size) : 0;
+    used.commands.read(results.on_host(), results.on_device(), 0,
+                       std::int64_t{sizeof(results_header)} + value_bytes);
   }
 
   void collect(lane& used, interval piece) override {
-    const std::byte* const results = used.results->on_host();
-    if (facts_.can_fail) {
-      fault_report reported{};
-      std::memcpy(&reported, results, sizeof reported);
-      const auto kind = static_cast<fault>(reported.kind);
-      if (kind == fault::thrown)
-        std::rethrow_exception(tape_.exceptions.at(static_cast<std::size_t>(reported.found)));
-      if (kind != fault::none) throw_fault(kind, reported.found, reported.bound);
-      used.fault_is_clear = true;
+    if (const results_header& reported = header_of(used); facts_.can_fail && reported.fault != 0) {
+      const auto kind = static_cast<fault>(reported.fault);
+      if (kind != fault::thrown) throw_fault(kind, reported.found, reported.bound);
+      std::rethrow_exception(tape_.exceptions.at(static_cast<std::size_t>(reported.found)));
     }
+    used.header_is_known = true;
     if (sink_ == nullptr) return;
-    const std::int64_t tile = tile_for(piece);
-    sink_->add_tiles(piece.first, tile, results + fault_bytes, divide_up(piece.size(), tile));
+    const std::int64_t tile = tiling_.tile(piece);
+    sink_->add_tiles(piece.first, tile, used.results->on_host() + sizeof(results_header),
+                     divide_up(piece.size(), tile));
   }
 
   [[nodiscard]] const std::string& source() const override { return program_.source.text; }
 
  private:
-  /// As sw_fault in kernels/lanes.cl writes it.
-  struct fault_report {
-    std::int32_t kind;
-    alignas(8) std::int64_t found;
-    std::int64_t bound;
-  };
-  static constexpr std::int64_t fault_bytes = 32;
+  static constexpr std::int64_t most_signalling_groups = 16384;  // More would queue for the count.
 
-  static std::int64_t checked_group(const engine_spec& spec) {
-    const std::int64_t most = spec.device->properties.max_group;
-    if (spec.work_group > most) {
+  static results_header& header_of(const lane& used) {
+    return *reinterpret_cast<results_header*>(used.results->on_host());
+  }
+
+  void launch(lane& used, std::span<const binding> bindings, std::int64_t groups,
+              bool reports_directly) {
+    const mirror& results = *used.results;
+    const std::int64_t word_bytes = std::ssize(used.words) * 8;
+    if (program_.source.spills_words) {
+      used.scratch.clear();
+      used.commands.write(used.scratch.emplace_back(device_.buffers.allocate(word_bytes)).get(), 0,
+                          used.words.data(), word_bytes);
+    }
+    const auto reserved = kernel_.reserve();
+    cl_uint position = 0;
+    kernel_.set(position++, results.on_device());
+    kernel_.set(position++, reports_directly ? results.direct() : results.on_device());
+    program_.source.spills_words
+        ? kernel_.set(position++, used.scratch.back().get())
+        : kernel_.set(position++, used.words.data(), static_cast<std::size_t>(word_bytes));
+    for (std::size_t k = 0; k < bindings.size(); ++k) {
+      // An empty range has no buffer, and is never accessed.
+      if (facts_.usages[k].any())
+        kernel_.set(position++,
+                    bindings[k].memory != nullptr ? bindings[k].memory : results.on_device());
+    }
+    used.commands.launch(kernel_, {.global = {static_cast<std::size_t>(groups * group_), 1, 1},
+                                   .local = {static_cast<std::size_t>(group_), 1, 1}});
+  }
+
+  [[nodiscard]] std::int64_t group_for(const engine_spec& spec) const {
+    const std::int64_t most = device_.device.max_group;
+    if (spec.work_group > most)
       throw argument_error(text("work_group(", spec.work_group, ") is more than the ", most,
                                 " that ", spec.name(), " allows"));
-    }
-    return spec.work_group;
+    if (spec.work_group != 0) return spec.work_group;
+    if (program_.shape.is_cpu) return 1;
+    // Teams end at different times, and a group holds its registers until the last has.
+    const bool has_teams =
+        facts_.kind == skeleton_kind::segments && !program_.shape.group_per_segment;
+    return std::min<std::int64_t>(has_teams ? 64 : 256, kernel_.max_group());
   }
 
-  [[nodiscard]] bool is_cpu() const { return program_.shape.is_cpu; }
-
-  [[nodiscard]] std::int64_t most_tiles() const {
-    const std::int64_t room = device_.lanes.result_bytes() - fault_bytes;
-    const auto size = static_cast<std::int64_t>(facts_.result_size);
-    if (size > room)
-      throw argument_error(text("a reduction's value must be at most ", room, " bytes on ",
-                                device_.device.device_name));
-    return floor_power_of_two(room / size);
-  }
-
-  /// A tile must be a subtree of the reduction, so only the last one of the job may be partial.
-  [[nodiscard]] std::int64_t widest_tile(interval piece) const {
-    std::int64_t limits = piece.first | (is_cpu() ? std::int64_t{1} << 30
-                                                  : program_.source.row * program_.source.max_rows);
-    if (piece.last != job_.space.count()) limits |= piece.last;
-    return limits & -limits;
-  }
-
-  [[nodiscard]] std::int64_t tile_for(interval piece) const {
-    const std::int64_t width = program_.source.width;
-    if (!is_cpu() && sink_ == nullptr) return width;
-    // Enough tiles to even out the compute units, each long enough to be worth starting.
-    const std::int64_t even =
-        piece.size() / (std::int64_t{device_.device.compute_units} * (is_cpu() ? 64 : 16));
-    const std::int64_t light_work =
-        facts_.has_loop ? 1 : std::max<std::int64_t>(1, (is_cpu() ? 2048 : 32) / (facts_.cost + 1));
-    const std::int64_t least =
-        width * (is_cpu() ? light_work : group_ * std::min<std::int64_t>(4, light_work));
-    const std::int64_t tile = floor_power_of_two(std::max(even, least));
-    if (sink_ == nullptr) return tile;
-    const std::int64_t needed = floor_power_of_two(2 * divide_up(piece.size(), most_tiles()) - 1);
-    return std::min(std::max(tile, needed), widest_tile(piece));
-  }
-
-  [[nodiscard]] std::vector<std::uint64_t> words_for(interval piece, std::int64_t tile,
-                                                     std::span<const binding> bindings) const {
-    std::vector<std::uint64_t> words(program_.source.words);
+  void set_words(std::vector<std::uint64_t>& words, interval piece, const launch_shape& shape,
+                 std::span<const binding> bindings) const {
+    words.assign(program_.source.words, 0);
+    std::int64_t bytes = 0;
+    std::array<std::int64_t, max_rank> reach{};
     const auto set = [&](std::size_t position, std::int64_t number) {
       words[position] = static_cast<std::uint64_t>(number);
     };
     const std::int64_t width = program_.source.width;
-    bool aligned = tile % width == 0;
+    bool aligned = shape.tile % width == 0;
+    bool aligned_rows = job_.space.rank == 1 || job_.space.sizes[job_.space.rank - 1] % width == 0;
     for (std::size_t k = 0; k < bindings.size(); ++k) {
       const argument& each = job_.arguments[k];
       const binding& bound = bindings[k];
       const std::int64_t shift = bound.offset - each.bytes(bound.held.first);
+      bytes += each.bytes(bound.held.size());
       set(word::shift(k), shift);
       set(word::held_first(k),
           each.kind == argument_kind::accumulate ? bound.copies : bound.held.first);
       set(word::held_last(k), bound.held.last);
-      if (each.kind == argument_kind::element && each.use.any())
-        aligned = aligned && (shift + each.bytes(piece.first)) % each.bytes(width) == 0;
-      for (std::size_t axis = 0; axis < max_rank; ++axis) {
-        set(word::reach + axis,
-            std::max(static_cast<std::int64_t>(words[word::reach + axis]), each.radius[axis]));
-      }
+      const bool on_boundary = ((shift + each.bytes(piece.first)) & (each.bytes(width) - 1)) == 0;
+      if (each.kind == argument_kind::element && each.use.any()) aligned = aligned && on_boundary;
+      if (each.kind == argument_kind::window) aligned_rows = aligned_rows && on_boundary;
+      for (std::size_t axis = 0; axis < max_rank; ++axis)
+        reach[axis] = std::max(reach[axis], each.radius[axis]);
     }
+    set_extent(words, reach);
+    set(word::streams, bytes > 2 * device_.device.cache ? 1 : 0);
     set(word::first, piece.first);
     set(word::last, piece.last);
-    set(word::tile, tile);
-    set(word::aligned, aligned ? 1 : 0);
-    for (std::size_t axis = 0; axis < max_rank; ++axis)
-      set(word::sizes + axis, job_.space.sizes[axis]);
+    set(word::tile, shape.tile);
+    set(word::part_bits, std::countr_zero(static_cast<std::uint64_t>(shape.part)));
+    set(word::stretches, shape.stretches);
+    set(word::arrivals, tiling_.arrivals_at());
+    set(word::aligned, aligned ? 1 + int{aligned_rows} : 0);
+
     std::size_t next = word::uniforms(bindings.size());
     for (const std::size_t number : facts_.uniforms) words[next++] = tape_.uniforms[number];
-    return words;
   }
 
-  void spill(lane& used, const std::vector<std::uint64_t>& words) {
-    const std::int64_t bytes = std::ssize(words) * 8;
-    used.commands.wait();
-    used.scratch.clear();
-    used.commands.write(used.scratch.emplace_back(device_.buffers.allocate(bytes)).get(), 0,
-                        words.data(), bytes);
-    used.commands.wait();
+  void set_extent(std::span<std::uint64_t> words,
+                  const std::array<std::int64_t, max_rank>& reach) const {
+    const detail::shape& space = job_.space;
+    const std::size_t row = space.rank - 1;
+    const bool narrow = space.count() >> 32 == 0 &&
+                        space.sizes[std::min<std::size_t>(1, row)] > 1 && space.sizes[row] > 1;
+    // Positions along a plain pack's row are ints, and cross an edge at most once.
+    const bool rows_suit = reach[row] < std::min<std::int64_t>(space.sizes[row], 1 << 29) &&
+                           (row == 0 || space.sizes[row] < 1 << 29);
+    for (std::size_t axis = 0; axis <= row; ++axis) {
+      const std::int64_t margin =
+          axis == row && row > 0 ? 0 : std::min(reach[axis], space.sizes[axis]);
+      const std::int64_t interior =
+          space.sizes[axis] - 2 * margin - (axis == row ? program_.source.width - 1 : 0);
+      const auto size = static_cast<std::uint64_t>(space.sizes[axis]);
+      words[word::sizes + axis] = size;
+      if (narrow && axis > 0) words[word::reciprocals + axis] = ~std::uint64_t{0} / size + 1;
+      words[word::interior_first + axis] = static_cast<std::uint64_t>(margin);
+      words[word::interior_size + axis] =
+          rows_suit && interior > 0 ? static_cast<std::uint64_t>(interior) : 0;
+    }
   }
 
   const job& job_;
@@ -205,9 +214,10 @@ class body_launcher final : public launcher {
   const analysis& facts_;
   context& device_;
   tile_sink* sink_;
-  std::int64_t group_;
   const compiled_body::variant& program_;
   device_kernel& kernel_;
+  std::int64_t group_;
+  tiling tiling_;
 };
 
 }  // namespace spanwise::detail

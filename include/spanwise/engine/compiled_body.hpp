@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 
 #include "../codegen/source.hpp"
 #include "job.hpp"
@@ -20,6 +21,8 @@ inline target target_for(const engine_spec& spec) {
   return {.is_cpu = device.is_cpu && !device.is_gpu,
           .has_ptx = device.has_ptx,
           .has_shuffles = device.has_ptx && spec.work_group % 32 == 0,
+          .has_wide_vectors = device.is_pocl_cpu && device.has_double && device.rounds_division,
+          .has_wide_registers = device.native_floats >= 16,
           .has_double = device.has_double,
           .divides_in_double = !device.rounds_division && device.has_double && !spec.fast_math,
           .fast_math = spec.fast_math,
@@ -38,6 +41,20 @@ inline std::string build_options_for(const engine_spec& spec) {
   return options;
 }
 
+/// Whether segments are few enough to look at, long enough to occupy a group each, and so even that
+/// this fills the device.
+inline bool suits_groups(const job& work, const device_properties& device,
+                         std::int64_t widest_tile) {
+  const argument& offsets = work.arguments[0];
+  const std::int64_t count = work.space.count();
+  const std::int64_t values = work.arguments[1].data.size;
+  const std::int64_t groups = 2 * std::int64_t{device.compute_units};
+  if (count < groups || count > 8192 || values < 2048 * count) return false;
+  if (offsets.data.resident != nullptr && !offsets.data.resident->is_on_host()) return false;
+  return offsets.longest_run(offsets.data.host(), count, values) <=
+         std::min(widest_tile, values / groups);
+}
+
 /// All that has been derived from one structure of recording. It lasts as long as the process.
 class compiled_body {
  public:
@@ -50,15 +67,25 @@ class compiled_body {
 
   explicit compiled_body(const structure& recorded) : facts(recorded) {}
 
-  static compiled_body& of(const structure& recorded) {
+  /// Remembers the latest answer of `of` for one body, which spares most calls the search.
+  using hint = std::atomic<std::pair<const structure, compiled_body>*>;
+
+  static compiled_body& of(const structure& recorded, hint& latest) {
+    if (auto* const likely = latest.load(); likely != nullptr && likely->first == recorded)
+      return likely->second;
     auto& known = immortal<registry>();
     const std::lock_guard lock(known.mutex);
-    return known.bodies.try_emplace(recorded, recorded).first->second;
+    return (latest = &*known.bodies.try_emplace(recorded, recorded).first)->second;
   }
 
   /// Adds one to `builds` if it had to compile.
-  const variant& built_for(const engine_spec& spec, int& builds) {
-    variant& found = source_for(spec);
+  const variant& built_for(const engine_spec& spec, const job& work, int& builds) {
+    target shape = target_for(spec);
+    if (facts.kind == skeleton_kind::segments && !shape.is_cpu) {
+      shape.group_per_segment =
+          suits_groups(work, spec.device->properties, source_for(spec, shape).source.widest_tile());
+    }
+    variant& found = source_for(spec, shape);
     if (found.kernel == nullptr) {
       found.kernel = &spec.device->open().programs.kernel(
           found.source.text, build_options_for(spec), "sw_main", builds);
@@ -82,8 +109,7 @@ class compiled_body {
     std::unordered_map<structure, compiled_body, hash> bodies;
   };
 
-  variant& source_for(const engine_spec& spec) {
-    const target shape = target_for(spec);
+  variant& source_for(const engine_spec& spec, const target& shape) {
     const std::lock_guard lock(mutex_);
     for (variant& each : variants_) {
       if (each.device == spec.device && each.shape == shape) return each;

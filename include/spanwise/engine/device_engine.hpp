@@ -24,22 +24,21 @@ class device_engine final : public engine {
     for (std::size_t k = 0; k < job_.arguments.size(); ++k) {
       const argument& each = job_.arguments[k];
       if (!each.use.any() || each.data.size == 0) continue;
-      const bool merges = each.kind == argument_kind::accumulate || each.before != nullptr;
+      const bool merges = each.kind == argument_kind::accumulate || each.is_shared;
       if (!merges && !in_place() && each.data.resident != nullptr) {
         bindings_[k] = {each.data.resident->buffer_on(device), 0, each.all()};
         if (bindings_[k].memory != nullptr) continue;
       }
-      if (each.follows_chunk() ||
-          (in_place() && !merges && each.bytes(each.data.size) <= device.device.max_buffer)) {
+      if (!merges && can_use_host_memory(k)) {
         from_host_.push_back(k);
       } else {
-        copies_.emplace_back(k, private_copy(device, each, job_.space.count()));
+        copies_.emplace_back(k, private_copy(device, each, job_));
       }
     }
   }
 
   void run(interval chunk) override {
-    for (auto& [k, copy] : copies_) bindings_[k] = copy.bind(moved);
+    for (auto& [k, copy] : copies_) bindings_[k] = copy.bind(touched_by(chunk, k), moved);
     for_each_vector(chunk, [&](std::size_t k, place where, interval touched) {
       fetch(job_.arguments[k], where, touched, moved);
       if (where == nullptr || job_.arguments[k].kind != argument_kind::segments) return;
@@ -57,6 +56,7 @@ class device_engine final : public engine {
     for_each_vector(chunk, [&](std::size_t k, place where, interval touched) {
       mark_written(job_.arguments[k], where, touched);
     });
+    for (auto& [k, copy] : copies_) copy.end_chunk(touched_by(chunk, k), moved);
   }
 
   void finish() override {
@@ -75,6 +75,21 @@ class device_engine final : public engine {
  private:
   [[nodiscard]] bool in_place() const { return spec_.uses_host_cores(); }
 
+  interval touched_by(interval chunk, std::size_t k) {
+    return footprint(job_.arguments, k, job_.space, chunk, moved);
+  }
+
+  /// Whether argument k can be wrapped or streamed, and needs no buffer of its own.
+  [[nodiscard]] bool can_use_host_memory(std::size_t k) const {
+    const argument& each = job_.arguments[k];
+    const bool wraps_whole =
+        in_place() && each.bytes(each.data.size) <= spec_.device->properties.max_buffer;
+    if (job_.whole_buffer_alignment == 0) return each.follows_chunk() || wraps_whole;
+    return wraps_whole &&
+           reinterpret_cast<std::uintptr_t>(each.data.host()) % job_.whole_buffer_alignment == 0 &&
+           rival_of(job_.arguments, k) == nullptr;
+  }
+
   /// Calls `action(k, where, touched)` for each `sw::vector` that a launch uses directly.
   template <class Action>
   void for_each_vector(interval chunk, Action action) {
@@ -85,8 +100,7 @@ class device_engine final : public engine {
       if (each.data.resident == nullptr || each.data.size == 0 || !each.use.any() || is_copied)
         continue;
       const bool on_host = std::ranges::count(from_host_, k) > 0;
-      action(k, on_host ? nullptr : &spec_.device->open(),
-             footprint(job_.arguments, k, job_.space, chunk, moved));
+      action(k, on_host ? nullptr : &spec_.device->open(), touched_by(chunk, k));
     }
   }
 

@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "../core/cache.hpp"
 #include "job.hpp"
 
 namespace spanwise::detail {
@@ -40,8 +41,13 @@ class host_data_runner {
       const auto used = device_.lanes.take(false, spec_.queue);
       kernel_.start(*used, piece, bound, cores);
       for (const region& part : parts.regions) {
-        if (part.of->use.writes)
-          used->commands.write_back(bound[part.k].memory, bound[part.k].offset, part.bytes());
+        if (part.of->use.writes) {
+          const binding& wrapper = bound[part.k];
+          used->commands.write_back(
+              wrapper.memory,
+              wrapper.offset + part.of->bytes(part.touched.first - wrapper.held.first),
+              part.bytes());
+        }
       }
       used->commands.wait();
       kernel_.collect(*used, piece);
@@ -54,8 +60,11 @@ class host_data_runner {
     const std::int64_t needed = lay_out(chunk).total;
     if (needed > capacity && !suits_pipeline(chunk, capacity)) return run_in_bulk(chunk);
 
+    outgrows_cache_ = needed > 16 << 20;
+    // Threads queue for the driver, so a few bytes do not repay many.
+    feeders = static_cast<int>(std::min<std::int64_t>(feeders, divide_up(needed, 2 << 20)));
     // Short chunks are cut finer, so that copies and transfers still overlap.
-    const std::int64_t aim = std::clamp<std::int64_t>(needed / (4 * std::int64_t{feeders}),
+    const std::int64_t aim = std::clamp<std::int64_t>(needed / (2 * std::int64_t{feeders}),
                                                       std::min(capacity, smallest_piece), capacity);
     std::vector<interval> oversized;
     const auto cut = [&](interval rest) {
@@ -160,7 +169,9 @@ class host_data_runner {
     std::vector<interval> addresses;
     for (const region& part : parts.regions) {
       const interval held =
-          (part.touched & part.of->all()) == part.touched ? part.touched : part.of->all();
+          job_.whole_buffer_alignment == 0 && (part.touched & part.of->all()) == part.touched
+              ? part.touched
+              : part.of->all();
       const std::int64_t first =
           reinterpret_cast<std::intptr_t>(part.of->data.host() + part.of->bytes(held.first));
       addresses.push_back({first, first + part.of->bytes(held.size())});
@@ -199,19 +210,22 @@ class host_data_runner {
 
   void stage_in(lane& used, interval piece, const layout& parts) {
     const mirror& staging = *used.staging;
+    // Working in the pinned memory itself takes one command instead of three.
+    const bool direct = staging.direct() != nullptr && kernel_.reads_each_byte_once();
     std::vector<binding> bound(bindings_.begin(), bindings_.end());
     for (const region& part : parts.regions) {
-      bound[part.k] = {staging.on_device(), part.offset, part.touched};
+      bound[part.k] = {direct ? staging.direct() : staging.on_device(), part.offset, part.touched};
       if (!part.of->use.needs_values) continue;
       for_each_stretch(part, [&](const std::byte* host, std::int64_t position, std::int64_t bytes) {
-        std::memcpy(staging.on_host() + part.offset + position, host,
-                    static_cast<std::size_t>(bytes));
+        copy(staging.on_host() + part.offset + position, host, bytes);
       });
     }
-    used.commands.write(staging.on_device(), 0, staging.on_host(), parts.upload.size());
+    if (!direct)
+      used.commands.write(staging.on_device(), 0, staging.on_host(), parts.upload.size());
     kernel_.start(used, piece, bound, 0);
-    used.commands.read(staging.on_host() + parts.download.first, staging.on_device(),
-                       parts.download.first, parts.download.size());
+    if (!direct)
+      used.commands.read(staging.on_host() + parts.download.first, staging.on_device(),
+                         parts.download.first, parts.download.size());
   }
 
   void stage_out(lane& used, interval piece, const layout& parts) {
@@ -222,12 +236,16 @@ class host_data_runner {
       if (!part.of->use.writes) continue;
       staged.from_device += part.bytes();
       for_each_stretch(part, [&](std::byte* host, std::int64_t position, std::int64_t bytes) {
-        std::memcpy(host, used.staging->on_host() + part.offset + position,
-                    static_cast<std::size_t>(bytes));
+        copy(host, used.staging->on_host() + part.offset + position, bytes);
       });
     }
     const std::lock_guard lock(mutex_);
     moved_ += staged;
+  }
+
+  void copy(std::byte* to, const std::byte* from, std::int64_t bytes) const {
+    outgrows_cache_ ? copy_past_cache(to, from, bytes)
+                    : void(std::memcpy(to, from, static_cast<std::size_t>(bytes)));
   }
 
   /// Pieces as large as the device has room for, one after the other.
@@ -265,6 +283,7 @@ class host_data_runner {
   std::span<const binding> bindings_;
   traffic& moved_;
   std::mutex mutex_;
+  bool outgrows_cache_ = false;
 };
 
 }  // namespace spanwise::detail

@@ -71,7 +71,7 @@ class host_engine final : public engine {
   };
 
   [[nodiscard]] int thread_count() const {
-    if (inside_body_) return 1;  // The outer call has the cores already.
+    if (inside_body) return 1;  // The outer call has the cores already.
     if (requested_ > 0) return requested_;
     return cores > 0 ? cores : core_count();
   }
@@ -163,13 +163,11 @@ class host_engine final : public engine {
 
   void run_piece(interval piece) {
     struct restore {
-      bool outer = std::exchange(inside_body_, true);
-      ~restore() { inside_body_ = outer; }
+      bool outer = std::exchange(inside_body, true);
+      ~restore() { inside_body = outer; }
     } const guard;
     job_.run_on_host(piece);
   }
-
-  static inline thread_local bool inside_body_ = false;
 
   job& job_;
   int requested_;

@@ -1,14 +1,15 @@
 #pragma once
 
-#include <atomic>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "../core/options.hpp"
-#include "../memory/argument.hpp"
+#include "../memory/validation.hpp"
 #include "../opencl/device.hpp"
 
 namespace spanwise::detail {
@@ -31,6 +32,11 @@ struct engine_spec {
   friend bool operator==(const engine_spec&, const engine_spec&) = default;
 };
 
+inline bool has_device(std::span<const engine_spec> team) {
+  return std::ranges::any_of(team,
+                             [](const engine_spec& engine) { return engine.device != nullptr; });
+}
+
 /// Where a launch finds one argument.
 struct binding {
   cl_mem memory = nullptr;
@@ -49,6 +55,9 @@ class launcher {
 
   /// How many indices from the front of `rest` one launch can take.
   [[nodiscard]] virtual std::int64_t longest(interval rest) const = 0;
+
+  /// Whether the kernel loses nothing by reaching across the bus for its data.
+  [[nodiscard]] virtual bool reads_each_byte_once() const { return false; }
 
   /// Enqueues the work. `cores` limits a CPU device; 0 does not.
   virtual void start(lane& used, interval piece, std::span<const binding> bindings, int cores) = 0;
@@ -69,6 +78,13 @@ inline void launch_and_wait(const engine_spec& spec, launcher& kernel, interval 
   kernel.collect(*used, piece);
 }
 
+/// The unit of chunks for `count` indices: a power of two, fine enough for very unequal engines,
+/// and coarse enough to keep vectors and cache lines whole.
+constexpr std::int64_t grain_for(std::int64_t count) {
+  const std::int64_t coarse = std::min<std::int64_t>(64, floor_power_of_two(count / 256));
+  return std::clamp<std::int64_t>(floor_power_of_two(count / 16384), coarse, 4096);
+}
+
 /// A range of indices to run, with all that engines need to know about it.
 class job {
  public:
@@ -86,9 +102,25 @@ class job {
 
   virtual std::unique_ptr<launcher> launcher_for(const engine_spec& spec) = 0;
 
+  virtual void check_lengths() const {
+    for (const argument& each : arguments) check_length(each, space);
+  }
+
+  /// The unit of the scheduler's chunks.
+  [[nodiscard]] std::int64_t grain() const { return unit * grain_for(space.count() / unit); }
+
   shape space;
   std::span<argument> arguments;
   bool checked = true;
+  bool runs_on_host = true;
+  std::int64_t unit = 1;  // Every launch is a multiple of it.
+  std::size_t whole_buffer_alignment =
+      0;  // If not 0, each buffer must start with element 0, so aligned.
+
+  // What the report should hear of the job's own preparations.
+  int builds = 0;
+  traffic moved_before;
+  std::vector<std::string> notes;
 };
 
 /// One thing that runs chunks of a job. It lives for one call.

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -11,10 +13,14 @@
 
 namespace spanwise::detail {
 
-/// Writes the units in which `changed` differs from `before` into `target`.
-inline void merge_changes(std::byte* target, const std::byte* changed, const std::byte* before,
-                          std::size_t bytes, std::size_t unit) {
-  const std::size_t stride = unit * 256;
+/// Writes the scalars in which `changed` differs from `before` into `target`, each one whole.
+inline void merge_changes(const argument& of, std::byte* target, const std::byte* changed,
+                          const std::byte* before, std::size_t bytes) {
+  const std::array<std::size_t, 2> uniform{0, of.merge_unit};
+  const auto boundaries = of.layout != nullptr ? std::span(of.layout->boundaries)
+                                               : std::span<const std::size_t>(uniform);
+  const std::size_t period = boundaries.back();
+  const std::size_t stride = period * (256 / period + 1);
   for (std::size_t first = 0; first < bytes; first += stride) {
     const std::size_t length = std::min(stride, bytes - first);
     if (std::memcmp(changed + first, before + first, length) == 0) continue;
@@ -22,18 +28,23 @@ inline void merge_changes(std::byte* target, const std::byte* changed, const std
       std::memcpy(target + first, changed + first, length);
       continue;
     }
-    for (std::size_t at = first; at < first + length; at += unit) {
-      if (std::memcmp(changed + at, before + at, unit) != 0)
-        std::memcpy(target + at, changed + at, unit);
+    for (std::size_t element = first; element < first + length; element += period) {
+      for (std::size_t k = 1; k < boundaries.size(); ++k) {
+        const std::size_t at = element + boundaries[k - 1];
+        const std::size_t size = std::min(element + boundaries[k], bytes) - at;
+        if (std::memcmp(changed + at, before + at, size) != 0)
+          std::memcpy(target + at, changed + at, size);
+      }
     }
   }
 }
 
-/// A device's own copy of a `whole` or `accumulate` argument, kept for all its chunks.
+/// A device's own copy of all of a range, kept for all its chunks.
 class private_copy {
  public:
-  private_copy(context& device, const argument& of, std::int64_t items) : device_(device), of_(of) {
-    if (accumulates()) {
+  private_copy(context& device, const argument& of, const job& work) : device_(device), of_(of) {
+    const std::int64_t items = work.space.count();
+    if (accumulates() && work.whole_buffer_alignment == 0) {
       const std::int64_t wanted = device.device.is_host_cpu() ? device.device.compute_units : 64;
       const std::int64_t room = std::min(device.device.max_buffer, device.buffers.available() / 4) /
                                 std::max<std::int64_t>(size(), 1);
@@ -45,35 +56,49 @@ class private_copy {
     memory_ = device.buffers.allocate(size() * copies_);
   }
 
-  /// Fills the copy, the first time that it is needed.
-  binding bind(traffic& moved) {
-    if (!std::exchange(filled_, true)) {
+  /// Gets the copy ready for a chunk.
+  binding bind(interval touched, traffic& moved) {
+    if (of_.follows_chunk()) {
+      if (of_.use.needs_values) move(touched, direction::to_device, moved);
+    } else if (!std::exchange(filled_, true)) {
       if (accumulates()) {
         fill_device(device_, memory_.get(), {0, size() * copies_}, of_.rule->identity, moved);
+      } else if (of_.is_shared && !of_.use.needs_values) {
+        fill_device(device_, memory_.get(), {0, size()}, std::array<std::byte, 1>{}, moved);
+      } else if (of_.is_shared) {
+        transfer(device_, direction::to_device, memory_.get(), {0, size()},
+                 const_cast<std::byte*>(of_.before), moved);
       } else if (of_.use.needs_values) {
-        fetch(of_, nullptr, of_.all(), moved);
-        std::byte* const source =
-            of_.before != nullptr ? const_cast<std::byte*>(of_.before) : of_.data.host();
-        transfer(device_, direction::to_device, memory_.get(), {0, size()}, source, moved);
+        move(of_.all(), direction::to_device, moved);
       }
     }
     return {memory_.get(), 0, of_.all(), copies_};
   }
 
+  void end_chunk(interval touched, traffic& moved) {
+    if (of_.follows_chunk() && of_.use.writes) move(touched, direction::from_device, moved);
+  }
+
   void hand_back(traffic& moved) {
     if (!filled_ || !of_.use.writes) return;
-    if (!accumulates() && of_.before == nullptr) {
-      transfer(device_, direction::from_device, memory_.get(), {0, size()}, of_.data.host(), moved);
-    } else {
-      fetch(of_, nullptr, of_.all(), moved);
-      merge(moved);
-    }
+    if (!accumulates() && !of_.is_shared) return move(of_.all(), direction::from_device, moved);
+    fetch(of_, nullptr, of_.all(), moved);
+    merge(moved);
     mark_written(of_, nullptr, of_.all());
   }
 
  private:
   [[nodiscard]] bool accumulates() const { return of_.kind == argument_kind::accumulate; }
   [[nodiscard]] std::int64_t size() const { return of_.bytes(of_.data.size); }
+
+  void move(interval touched, direction way, traffic& moved) {
+    if (way == direction::to_device) fetch(of_, nullptr, touched, moved);
+    for_each_part(of_, touched, [&](interval part, std::int64_t) {
+      transfer(device_, way, memory_.get(), of_.bytes(part),
+               of_.data.host() + of_.bytes(part.first), moved);
+    });
+    if (way == direction::from_device) mark_written(of_, nullptr, touched);
+  }
 
   void merge(traffic& moved) {
     const std::int64_t batch = std::min(size() * copies_, round_up(32 << 20, of_.bytes(1)));
@@ -87,8 +112,8 @@ class private_copy {
         if (accumulates()) {
           of_.rule->combine(of_.data.host() + at, from, bytes / of_.bytes(1));
         } else {
-          merge_changes(of_.data.host() + at, from, of_.before + at,
-                        static_cast<std::size_t>(bytes), of_.merge_unit);
+          merge_changes(of_, of_.data.host() + at, from, of_.before + at,
+                        static_cast<std::size_t>(bytes));
         }
         from += bytes;
       }

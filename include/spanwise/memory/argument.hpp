@@ -11,6 +11,7 @@
 #include "../trace/tape.hpp"
 #include "accumulator.hpp"
 #include "range.hpp"
+#include "scalar_layout.hpp"
 
 namespace spanwise::detail {
 
@@ -27,8 +28,12 @@ struct argument : parameter {
   std::array<std::int64_t, max_rank> radius{};  // For a window.
   std::size_t radius_count = 0;
   std::int64_t (*read_offset)(const std::byte*) = nullptr;  // For offsets.
-  const accumulation_rule* rule = nullptr;                  // For accumulate.
-  std::size_t merge_unit = 1;  // The bytes of a written `whole` that change together.
+  std::int64_t (*longest_run)(const std::byte*, std::int64_t count, std::int64_t values) = nullptr;
+  const accumulation_rule* rule = nullptr;  // For accumulate.
+  std::int64_t indices_per_block = 1;       // More when a work-group of a kernel shares one.
+  bool overwritten = false;  // The user or the algorithm promises to set every element.
+  const scalar_layout* layout = nullptr;  // Which bytes change together, if merge_unit cannot say.
+  std::size_t merge_unit = 1;             // The bytes of a written `whole` that change together.
 
   // Until the body is recorded, `use` is all that the types allow.
   usage use;
@@ -36,7 +41,8 @@ struct argument : parameter {
   std::size_t leader = 0;  // The first argument that is this same range, used the same way.
 
   host_copies* copies = nullptr;      // While a host engine accumulates.
-  const std::byte* before = nullptr;  // While several engines write a `whole`: what it held.
+  bool is_shared = false;             // Several engines write this `whole`.
+  const std::byte* before = nullptr;  // What it held, once they have started.
 
   [[nodiscard]] std::int64_t bytes(std::int64_t elements) const {
     return elements * static_cast<std::int64_t>(element_size);
@@ -46,9 +52,20 @@ struct argument : parameter {
   }
   [[nodiscard]] interval all() const { return {0, data.size}; }
 
+  /// A kernel's last work-items may lie past the end of its ranges.
+  [[nodiscard]] interval clip(interval part) const {
+    return {std::clamp<std::int64_t>(part.first, 0, data.size), std::min(part.last, data.size)};
+  }
+
   /// Whether a chunk touches only its own part of the range.
   [[nodiscard]] bool follows_chunk() const { return kind < argument_kind::whole; }
 };
+
+/// Whether nothing needs the values that argument k, or its aliases, held before the call.
+inline bool is_overwritten(std::span<const argument> arguments, std::size_t k) {
+  return std::ranges::all_of(
+      arguments, [&](const argument& each) { return each.leader != k || each.overwritten; });
+}
 
 /// How far in memory a window reaches from its index.
 inline std::int64_t halo_of(const argument& window, const shape& space) {
@@ -74,7 +91,10 @@ inline interval footprint(std::span<const argument> arguments, std::size_t k, co
   const argument& of = arguments[k];
   switch (of.kind) {
     case argument_kind::element:
-    case argument_kind::blocks: return {chunk.first * of.block, chunk.last * of.block};
+    case argument_kind::blocks:
+      if (of.indices_per_block > 1)
+        chunk = {chunk.first / of.indices_per_block, chunk.last / of.indices_per_block};
+      return of.clip({chunk.first * of.block, chunk.last * of.block});
     case argument_kind::offsets: return {chunk.first, chunk.last + 1};
     case argument_kind::segments: {
       const interval run{offset_at(arguments[k - 1], chunk.first, moved),
@@ -86,7 +106,7 @@ inline interval footprint(std::span<const argument> arguments, std::size_t k, co
     case argument_kind::window: {
       const std::int64_t halo = halo_of(of, space);
       const interval reach{chunk.first - halo, chunk.last + halo};
-      if (of.edge != edge_rule::wrap) return reach & of.all();
+      if (of.edge != edge_rule::wrap) return of.clip(reach);
       return reach.size() < of.data.size ? reach : of.all();
     }
     default: return of.all();

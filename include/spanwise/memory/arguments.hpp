@@ -53,6 +53,18 @@ auto whole(R&& source) {
   return detail::whole_kind<detail::storage_t<R>>{{detail::storage_of(std::forward<R>(source))}};
 }
 
+/// Promises that the call sets every element of a range, or of its `blocks`, so none is uploaded.
+template <call_argument A>
+auto discard(A&& target) {
+  auto made = detail::kind_of(std::forward<A>(target));
+  using kind = decltype(made);
+  static_assert(
+      !std::is_const_v<typename kind::element> && kind::kind <= detail::argument_kind::blocks,
+      "spanwise: discard takes a range that is not const, or its blocks");
+  made.overwritten = true;
+  return made;
+}
+
 // What a window finds past an edge of `a b c`: `a a | a b c`, `b c | a b c` and `c b | a b c`.
 inline constexpr detail::edge_rule clamp_edge = detail::edge_rule::clamp;
 inline constexpr detail::edge_rule wrap_edge = detail::edge_rule::wrap;

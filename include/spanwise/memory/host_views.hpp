@@ -17,6 +17,19 @@
 
 namespace spanwise::detail {
 
+/// Finds each index's own element.
+template <class T>
+struct host_element {
+  T* first;
+
+  template <class Position>
+  T& operator()(const Position& position) const {
+    return first[position.index];
+  }
+
+  SPANWISE_INLINE void prefetch(interval part) const { detail::prefetch(first, part); }
+};
+
 template <class T, bool Checked>
 class host_span {
  public:

@@ -66,6 +66,7 @@ struct basic_kind {
   static constexpr bool lasting = Storage::lasting;
 
   Storage data;
+  bool overwritten = false;
 
   void describe(argument* to) const {
     to->kind = Kind;
@@ -73,7 +74,8 @@ struct basic_kind {
     to->data = data;
     to->type = &type_tag<plain>;
     to->is_bytes = device_value<plain>;
-    to->use = {.needs_values = true, .writes = !std::is_const_v<element>};
+    to->use = {.needs_values = !overwritten, .writes = !std::is_const_v<element>};
+    to->overwritten = overwritten;
   }
 
   static element* elements(const argument& described) {
@@ -85,18 +87,9 @@ template <class Storage>
 struct element_kind : basic_kind<Storage, argument_kind::element> {
   using typename element_kind::basic_kind::element;
 
-  bool overwritten = false;  // The algorithm knows that it sets every element.
-
-  void describe(argument* to) const {
-    element_kind::basic_kind::describe(to);
-    to->use.needs_values = !overwritten;
-  }
-
   template <bool Checked>
   [[nodiscard]] auto on_host(host_setting& call, std::size_t k) const {
-    return [first = this->elements(call.arguments[k])](const auto& position) -> element& {
-      return first[position.index];
-    };
+    return host_element<element>{this->elements(call.arguments[k])};
   }
 
   template <std::size_t Rank>
@@ -144,8 +137,19 @@ struct segments_kind : basic_kind<Storage, argument_kind::segments> {
 
   void describe(argument* to) const {
     offsets.describe(to);
+    to->offset_type = scalar_type_of<offset>();
     to->read_offset = [](const std::byte* at) {
       return static_cast<std::int64_t>(*reinterpret_cast<const offset*>(at));
+    };
+    // Invalid offsets give a run that nothing can hold.
+    to->longest_run = [](const std::byte* at, std::int64_t count, std::int64_t values) {
+      const auto bound = [at](std::int64_t k) {
+        return static_cast<std::uint64_t>(reinterpret_cast<const offset*>(at)[k]);
+      };
+      std::uint64_t longest =
+          std::max(bound(0), bound(count)) > static_cast<std::uint64_t>(values) ? max_count : 0;
+      for (std::int64_t k = 0; k < count; ++k) longest = std::max(longest, bound(k + 1) - bound(k));
+      return static_cast<std::int64_t>(std::min<std::uint64_t>(longest, max_count));
     };
     segments_kind::basic_kind::describe(to + 1);
   }
@@ -278,7 +282,7 @@ auto input(R&& source) {
 /// A range whose element the body always assigns.
 template <writable_range R>
 auto output(R&& target) {
-  return element_kind<storage_t<R>>{{storage_of(std::forward<R>(target))}, true};
+  return element_kind<storage_t<R>>{{storage_of(std::forward<R>(target)), true}};
 }
 
 }  // namespace spanwise::detail

@@ -44,6 +44,7 @@ class residency : public std::enable_shared_from_this<residency> {
 
   /// Pages that nobody touches cost nothing, so data that stays on a device takes no host memory.
   std::byte* host() {
+    if (std::byte* const known = host_) return known;
     const std::lock_guard lock(mutex_);
     return host_memory();
   }
@@ -105,6 +106,11 @@ class residency : public std::enable_shared_from_this<residency> {
       for (const interval part : current(where)) available.add(part);
     }
     return available;
+  }
+
+  [[nodiscard]] bool is_on_host() {
+    const std::lock_guard lock(mutex_);
+    return on_host_.contains({0, size_});
   }
 
   [[nodiscard]] bool has_device_copy() {
@@ -173,7 +179,7 @@ class residency : public std::enable_shared_from_this<residency> {
   std::vector<std::byte> initial_;
   std::mutex mutex_;
   std::unique_ptr<std::byte, free_host> owned_;
-  std::byte* host_ = nullptr;
+  std::atomic<std::byte*> host_ = nullptr;
   interval_set untouched_;  // Still the initial value.
   interval_set on_host_;
   std::list<replica> replicas_;

@@ -45,15 +45,15 @@ inline void check_length(const argument& checked, const shape& space) {
   }
 }
 
+inline claim claim_of(const argument& of) {
+  if (of.data.resident != nullptr && of.data.borrowed == nullptr)
+    return claim::on_object(of.data.resident, of.use.writes);
+  const auto first = reinterpret_cast<std::intptr_t>(of.data.borrowed);
+  return {{first, first + of.bytes(of.data.size)}, of.use.writes};
+}
+
 inline bool overlap(const argument& a, const argument& b) {
-  if (a.data.size == 0 || b.data.size == 0) return false;
-  if (a.data.resident != nullptr || b.data.resident != nullptr)
-    return a.data.resident == b.data.resident;
-  const auto addresses = [](const argument& of) {
-    const auto first = reinterpret_cast<std::intptr_t>(of.data.borrowed);
-    return interval{first, first + of.bytes(of.data.size)};
-  };
-  return !(addresses(a) & addresses(b)).empty();
+  return a.data.size != 0 && b.data.size != 0 && claim_of(a).overlaps(claim_of(b).addresses);
 }
 
 /// Whether each index touches the same elements through both.
@@ -97,16 +97,19 @@ inline const argument* rival_of(std::span<const argument> arguments, std::size_t
            used.number));
 }
 
+inline void check_live_access(const argument& checked) {
+  const residency* const resident = checked.data.resident;
+  if (resident == nullptr) return;
+  if (resident->host_writers > 0 || (checked.surely_writes && resident->host_readers > 0))
+    refuse_live_access(checked);
+}
+
 inline void check_conflicts(std::span<const argument> arguments) {
   for (std::size_t k = 0; k < arguments.size(); ++k) {
     const argument& checked = arguments[k];
     if (const argument* rival = checked.surely_writes ? rival_of(arguments, k) : nullptr)
       refuse_overlap(checked, *rival);
-    const residency* const resident = checked.data.resident;
-    if (resident != nullptr &&
-        (resident->host_writers > 0 || (checked.surely_writes && resident->host_readers > 0))) {
-      refuse_live_access(checked);
-    }
+    check_live_access(checked);
   }
 }
 

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "../core/extent.hpp"
+#include "in_flight.hpp"
 #include "residency.hpp"
 
 namespace spanwise {
@@ -30,6 +31,7 @@ class host_access {
  public:
   explicit host_access(std::shared_ptr<detail::residency> data) : data_(std::move(data)) {
     if (!data_) return;
+    detail::await_flights(std::array{detail::claim::on_object(data_.get(), writes)});
     if (data_->host_writers > 0 || (writes && data_->host_readers > 0)) {
       throw argument_error(
           "let the earlier read() or write() of this sw::vector go out of scope first");

@@ -25,6 +25,7 @@
 
 #include "../core/compiler.hpp"
 #include "../core/error.hpp"
+#include "../core/fork.hpp"
 
 namespace spanwise::detail {
 
@@ -65,6 +66,13 @@ struct driver {
   [[nodiscard]] std::unique_lock<std::recursive_mutex> enter() const {
     if (!single_threaded) return {};
     return std::unique_lock(immortal<std::recursive_mutex>());
+  }
+
+  void require_own_process() const {
+    if (inherited_opencl.load(std::memory_order_relaxed)) {
+      throw no_device(text("use sw::host or sw::automatic after fork: ", device_name,
+                           " belongs to the parent process"));
+    }
   }
 
   void check(cl_int status, std::string_view action) const {

@@ -17,10 +17,12 @@ namespace detail {
 /// A device, and its context once something has needed it.
 class device_state {
  public:
-  explicit device_state(cl_device_id id, cl_context users = nullptr)
-      : properties(id), users_(users) {}
+  explicit device_state(cl_device_id id, cl_context users = nullptr,
+                        const std::string& name_suffix = "")
+      : properties(id, name_suffix), users_(users) {}
 
   context& open() {
+    properties.require_own_process();
     if (context* const ready = ready_.load(std::memory_order_acquire)) return *ready;
     const std::lock_guard lock(mutex_);
     if (ready_ == nullptr) ready_ = new context(properties, users_);
@@ -72,8 +74,11 @@ namespace detail {
 /// drivers.
 struct inventory {
   static inline std::atomic<bool> taken = false;
+  static constexpr const char* install_pocl =
+      "install an OpenCL driver such as PoCL (the package pocl-opencl-icd)";
 
   inventory() {
+    after_fork([] { inherited_opencl = true; });
     for (cl_platform_id platform : list<cl_platform_id>(clGetPlatformIDs)) {
       for (cl_device_id id :
            list<cl_device_id>(clGetDeviceIDs, platform, cl_device_type{CL_DEVICE_TYPE_ALL}))

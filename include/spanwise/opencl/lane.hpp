@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -9,45 +8,9 @@
 #include <optional>
 #include <vector>
 
-#include "buffer_pool.hpp"
-#include "queue.hpp"
+#include "mirror.hpp"
 
 namespace spanwise::detail {
-
-/// A device buffer and its twin on the host. The twin is pinned, and so fast to transfer, while
-/// the process is within its budget of pinned memory. Mirrors are pooled and never freed.
-class mirror {
- public:
-  static constexpr std::int64_t pinned_budget = std::int64_t{192} << 20;
-
-  mirror(const device_properties& device, cl_context context, buffer_pool& pool, queue& commands,
-         std::int64_t bytes)
-      : size_(bytes), device_(pool.allocate(bytes)) {
-    static std::atomic<std::int64_t> pinned_bytes = 0;
-    if (device.is_host_cpu() || (pinned_bytes += bytes) > pinned_budget) {
-      pageable_.resize(static_cast<std::size_t>(bytes));
-      host_ = pageable_.data();
-      return;
-    }
-    pinned_ = {device, device.create("pinning memory", clCreateBuffer, context,
-                                     cl_mem_flags{CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR},
-                                     static_cast<std::size_t>(bytes), nullptr)};
-    host_ =
-        static_cast<std::byte*>(commands.map(pinned_.get(), 0, bytes, CL_MAP_READ | CL_MAP_WRITE));
-    commands.wait();
-  }
-
-  [[nodiscard]] std::int64_t size() const { return size_; }
-  [[nodiscard]] cl_mem on_device() const { return device_.get(); }
-  [[nodiscard]] std::byte* on_host() const { return host_; }
-
- private:
-  std::int64_t size_;
-  buffer device_;
-  owned<cl::Buffer> pinned_;
-  std::vector<std::byte> pageable_;
-  std::byte* host_;
-};
 
 /// What one thread needs to run one launch at a time. Lanes overlap, since each has its own queue.
 struct lane {
@@ -56,8 +19,10 @@ struct lane {
   queue commands;
   std::optional<mirror> results;  // A launch's fault report, and then its partial results.
   std::optional<mirror> staging;  // Host data on its way to or from the device.
-  bool fault_is_clear = false;
-  std::vector<buffer> scratch;  // Kept until the lane's commands are done.
+  bool header_is_known = false;   // The results start with no fault, and with this ticket.
+  std::uint32_t ticket = 0;
+  std::vector<std::uint64_t> words;  // The latest launch's scalars.
+  std::vector<buffer> scratch;       // Kept until the lane's commands are done.
 };
 
 class lane_pool {
@@ -88,6 +53,7 @@ class lane_pool {
   }
 
   lease take(bool with_staging, cl_command_queue users = nullptr) {
+    device_.require_own_process();
     std::unique_ptr<lane> taken;
     {
       const std::lock_guard lock(mutex_);
@@ -98,6 +64,7 @@ class lane_pool {
     }
     if (!taken) {
       taken = std::make_unique<lane>(device_, context_);
+      taken->commands.redirect(nullptr);
       taken->results.emplace(device_, context_, buffers_, taken->commands, result_bytes());
       if (with_staging)
         taken->staging.emplace(device_, context_, buffers_, taken->commands, staging_bytes());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -8,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "../core/spin_lock.hpp"
 #include "properties.hpp"
 
 namespace spanwise::detail {
@@ -18,10 +20,11 @@ class device_kernel {
   device_kernel(const device_properties& device, cl_program program, const std::string& name)
       : device_(device),
         kernel_(device, device.create("finding the kernel", clCreateKernel, program, name.c_str())),
-        max_group_(static_cast<std::int64_t>(ask<std::size_t>(CL_KERNEL_WORK_GROUP_SIZE))) {}
+        max_group_(static_cast<std::int64_t>(ask<std::size_t>(CL_KERNEL_WORK_GROUP_SIZE))),
+        required_group_(ask<std::array<std::size_t, 3>>(CL_KERNEL_COMPILE_WORK_GROUP_SIZE)) {}
 
   /// Arguments are shared, so hold this from setting the first until the kernel is enqueued.
-  [[nodiscard]] std::unique_lock<std::mutex> reserve() { return std::unique_lock(mutex_); }
+  [[nodiscard]] std::unique_lock<spin_lock> reserve() { return std::unique_lock(mutex_); }
 
   void set(cl_uint position, const void* bytes, std::size_t size) const {
     device_.call("setting a kernel argument", clSetKernelArg, get(), position, size, bytes);
@@ -39,11 +42,15 @@ class device_kernel {
   [[nodiscard]] cl_kernel get() const { return kernel_.get(); }
   [[nodiscard]] std::int64_t max_group() const { return max_group_; }
 
+  /// Zeros, unless the source fixes the size.
+  [[nodiscard]] const std::array<std::size_t, 3>& required_group() const { return required_group_; }
+
  private:
   const device_properties& device_;
   owned<cl::Kernel> kernel_;
   std::int64_t max_group_;
-  std::mutex mutex_;
+  std::array<std::size_t, 3> required_group_;
+  spin_lock mutex_;
 };
 
 /// The programs of one device, each built once.
@@ -64,6 +71,7 @@ class program_cache {
       found.program = build(source, options);
       ++builds;
     }
+    if (!found.kernels.contains(name)) require_kernel(found.program.get(), name);
     return found.kernels.try_emplace(name, device_, found.program.get(), name).first->second;
   }
 
@@ -73,6 +81,14 @@ class program_cache {
     owned<cl::Program> program;
     std::map<std::string, device_kernel> kernels;
   };
+
+  void require_kernel(cl_program program, const std::string& name) const {
+    const auto names = device_.query<std::string>(clGetProgramInfo, program,
+                                                  cl_program_info{CL_PROGRAM_KERNEL_NAMES});
+    if (text(";", names, ";").find(text(";", name, ";")) != std::string::npos) return;
+    throw argument_error(text("the source has no kernel named ", name,
+                              "; it has: ", names.empty() ? "none" : names));
+  }
 
   [[nodiscard]] owned<cl::Program> build(const std::string& source,
                                          const std::string& options) const {

@@ -12,13 +12,13 @@ namespace spanwise::detail {
 
 /// What the library needs to know about a device, asked once.
 struct device_properties : driver {
-  explicit device_properties(cl_device_id device) : id(device) {
+  device_properties(cl_device_id device, const std::string& name_suffix) : id(device) {
     platform_id = ask<cl_platform_id>(CL_DEVICE_PLATFORM);
     platform_name =
         query<std::string>(clGetPlatformInfo, platform_id, cl_platform_info{CL_PLATFORM_NAME});
     is_oclgrind = platform_name == "Oclgrind";
     single_threaded = is_oclgrind;
-    device_name = ask<std::string>(CL_DEVICE_NAME);
+    device_name = ask<std::string>(CL_DEVICE_NAME) + name_suffix;
     const auto type = ask<cl_device_type>(CL_DEVICE_TYPE);
     const auto extensions = ask<std::string>(CL_DEVICE_EXTENSIONS);
     is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
@@ -29,10 +29,13 @@ struct device_properties : driver {
               ask<cl_uint>(nvidia_compute_capability_major) >= 6;
     rounds_division = (ask<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) &
                        CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+    is_pocl_cpu = is_cpu && platform_name == "Portable Computing Language";
+    native_floats = static_cast<int>(ask<cl_uint>(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));
     compute_units = static_cast<int>(ask<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS));
     memory = static_cast<std::int64_t>(ask<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE));
     max_buffer =
         std::min(memory, static_cast<std::int64_t>(ask<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE)));
+    cache = static_cast<std::int64_t>(ask<cl_ulong>(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE));
     local_memory = ask<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
     parameter_bytes = ask<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE);
     max_group = static_cast<std::int64_t>(ask<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE));
@@ -58,9 +61,12 @@ struct device_properties : driver {
   bool has_double;
   bool has_ptx;
   bool rounds_division;
+  bool is_pocl_cpu;
+  int native_floats;
   int compute_units;
   std::int64_t memory;
   std::int64_t max_buffer;
+  std::int64_t cache;
   std::size_t local_memory;
   std::size_t parameter_bytes;
   std::int64_t max_group;

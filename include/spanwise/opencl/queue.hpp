@@ -1,10 +1,12 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include "../core/clock.hpp"
 #include "program.hpp"
 
 namespace spanwise::detail {
@@ -26,6 +28,7 @@ class queue {
   /// Sends commands to the user's queue; null returns to its own.
   void redirect(cl_command_queue users) {
     queue_ = users != nullptr ? users : own_.get();
+    uses_events_ = users != nullptr || !device_.has_ptx;
     out_of_order_ = users != nullptr &&
                     (device_.query<cl_command_queue_properties>(
                          clGetCommandQueueInfo, users, cl_command_queue_info{CL_QUEUE_PROPERTIES}) &
@@ -42,6 +45,11 @@ class queue {
     if (bytes > 0)
       submit("a download", clEnqueueReadBuffer, from, cl_bool{CL_FALSE}, size(offset), size(bytes),
              to);
+  }
+
+  /// Copies from the start of one buffer into another.
+  void copy(cl_mem to, std::int64_t offset, cl_mem from, std::int64_t bytes) {
+    submit("a copy", clEnqueueCopyBuffer, from, to, std::size_t{0}, size(offset), size(bytes));
   }
 
   /// The pattern's size must be a power of two, up to 128.
@@ -61,9 +69,9 @@ class queue {
   void* map(cl_mem mapped, std::int64_t offset, std::int64_t bytes, cl_map_flags flags) {
     order();
     cl_event event = nullptr;
-    void* const address =
-        device_.create("mapping a buffer", clEnqueueMapBuffer, queue_, mapped, cl_bool{CL_FALSE},
-                       flags, size(offset), size(bytes), 0U, nullptr, &event);
+    void* const address = device_.create("mapping a buffer", clEnqueueMapBuffer, queue_, mapped,
+                                         cl_bool{CL_FALSE}, flags, size(offset), size(bytes), 0U,
+                                         nullptr, uses_events_ ? &event : nullptr);
     pending_.push_back(event);
     return address;
   }
@@ -75,13 +83,24 @@ class queue {
              map(wrapper, offset, bytes, CL_MAP_READ));
   }
 
+  /// Says that the latest command ends by storing `value` to `flag`, in host memory. The host sees
+  /// that several microseconds before the driver reports the end.
+  void expect(std::uint32_t& flag, std::uint32_t value) {
+    if (!uses_events_) signal_ = {&flag, value, pending_.size()};
+  }
+
   void flush() { device_.call("a flush", clFlush, queue_); }
 
-  /// Only a wait on a command's own event reports its failure on every driver.
+  /// Only a wait on a command's own event reports its failure on every driver. NVIDIA's reports
+  /// it from clFinish too, and takes longer to make an event than we take for the rest of a call.
   void wait() {
     if (pending_.empty()) return;
+    if (sees_signal()) return release_events();
+    unreported_ = 0;
     const auto lock = device_.enter();
-    const cl_int status = clWaitForEvents(static_cast<cl_uint>(pending_.size()), pending_.data());
+    const cl_int status =
+        uses_events_ ? clWaitForEvents(static_cast<cl_uint>(pending_.size()), pending_.data())
+                     : clFinish(queue_);
     if (status != CL_SUCCESS) drain();
     release_events();
     device_.check(status, "a kernel or a transfer");
@@ -111,29 +130,57 @@ class queue {
 #endif
   }
 
+  struct signal {
+    std::uint32_t* flag = nullptr;
+    std::uint32_t value = 0;
+    std::size_t commands = 0;
+  };
+
+  /// A kernel that fails never signals, and the driver must now and then retire its commands.
+  bool sees_signal() {
+    if (signal_.commands != pending_.size() || ++unreported_ == most_unreported) return false;
+    flush();
+    const std::atomic_ref flag(*signal_.flag);
+    for (const double end = now() + patience_seconds;
+         flag.load(std::memory_order_acquire) != signal_.value;) {
+      if (now() > end) return false;
+    }
+    return true;
+  }
+
+  static constexpr int most_unreported = 128;
+  static constexpr double patience_seconds = 2e-3;
+
+  /// Not a barrier: Oclgrind's does not wait.
   void order() {
-    if (out_of_order_)
-      device_.call("a barrier", clEnqueueBarrierWithWaitList, queue_, 0U, nullptr, nullptr);
+    if (out_of_order_) device_.call("waiting for the queue", clFinish, queue_);
   }
 
   template <class Function, class... Arguments>
   void submit(std::string_view action, Function function, Arguments... arguments) {
     order();
     cl_event event = nullptr;
-    device_.call(action, function, queue_, arguments..., 0U, nullptr, &event);
+    device_.call(action, function, queue_, arguments..., 0U, nullptr,
+                 uses_events_ ? &event : nullptr);
     pending_.push_back(event);
   }
 
   void release_events() noexcept {
-    for (cl_event event : pending_) clReleaseEvent(event);
+    for (cl_event event : pending_) {
+      if (event != nullptr) clReleaseEvent(event);
+    }
     pending_.clear();
+    signal_ = {};
   }
 
   const device_properties& device_;
   owned<cl::CommandQueue> own_;
   cl_command_queue queue_;
+  bool uses_events_ = true;
   bool out_of_order_ = false;
   std::vector<cl_event> pending_;
+  signal signal_;
+  int unreported_ = 0;
 };
 
 }  // namespace spanwise::detail

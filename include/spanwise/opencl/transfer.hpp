@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "../core/cache.hpp"
 #include "../core/function_ref.hpp"
 #include "../core/interval.hpp"
 #include "../core/thread_pool.hpp"
@@ -115,20 +116,16 @@ inline void transfer(context& device, direction way, cl_mem memory, interval byt
     enqueue(*used, bytes, host);
     used->commands.wait();
   } else {
-    const std::int64_t piece_size =
-        std::min(device.lanes.staging_bytes(), std::max(too_small_to_stage * 4, bytes.size() / 16));
+    const std::int64_t piece_size = std::min(device.lanes.staging_bytes(),
+                                             std::max(too_small_to_stage * 16, bytes.size() / 16));
     const auto in_host = [&](interval piece) { return host + (piece.first - bytes.first); };
     const auto cut = [&](interval rest) { return rest.front(piece_size); };
     const auto begin = [&](lane& used, interval piece) {
-      if (up)
-        std::memcpy(used.staging->on_host(), in_host(piece),
-                    static_cast<std::size_t>(piece.size()));
+      if (up) copy_past_cache(used.staging->on_host(), in_host(piece), piece.size());
       enqueue(used, piece, used.staging->on_host());
     };
     const auto complete = [&](lane& used, interval piece) {
-      if (!up)
-        std::memcpy(in_host(piece), used.staging->on_host(),
-                    static_cast<std::size_t>(piece.size()));
+      if (!up) copy_past_cache(in_host(piece), used.staging->on_host(), piece.size());
     };
     run_pipeline(device, nullptr, std::min(core_count(), 8), bytes, {cut, begin, complete});
   }

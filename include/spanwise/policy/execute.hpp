@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "../memory/validation.hpp"
 #include "../schedule/automatic.hpp"
 #include "../schedule/scheduler.hpp"
+#include "../trace/recorder.hpp"
 #include "plan.hpp"
 
 namespace spanwise::detail {
@@ -37,34 +40,65 @@ inline void validate(job& work, bool needs_device) {
     recorder::active()->refuse(
         "use sw::for_ in a body, or run it under sw::host: a device cannot call an algorithm");
   }
-  for (const argument& each : work.arguments) check_length(each, work.space);
-  find_leaders(work.arguments);
+  work.check_lengths();
+  if (work.runs_on_host) find_leaders(work.arguments);
   if (needs_device) {
     work.inspect();
-  } else if (usage_matters(work.arguments)) {
+  } else if (air_traffic::is_busy() || usage_matters(work.arguments)) {
     inspect_if_possible(work);
   }
   check_conflicts(work.arguments);
 }
 
-inline bool has_device(std::span<const engine_spec> team) {
-  return std::ranges::any_of(team,
-                             [](const engine_spec& engine) { return engine.device != nullptr; });
+/// Calls on a user's queue keep their order, since they may share its buffers.
+inline std::vector<claim> claims_of(const plan& chosen, std::span<const argument> arguments) {
+  std::vector<claim> claims;
+  for (const argument& each : arguments) {
+    if (each.use.any()) claims.push_back(claim_of(each));
+  }
+  for (const engine_choice& engine : chosen.engines) {
+    if (engine.spec.queue != nullptr) claims.push_back(claim::on_object(engine.spec.queue, true));
+  }
+  return claims;
 }
 
-/// Runs a job under a policy.
-SPANWISE_NOINLINE inline void execute(const plan& chosen, job& work, kernel_history& history) {
+/// Waits for the async calls that use this call's memory. Only the first step of a call does.
+inline void await_conflicts(const plan& chosen, std::span<const argument> arguments) {
+  flight* const own = inside_body ? nullptr : air_traffic::own;
+  if (own != nullptr && !std::exchange(own->is_cleared, true))
+    return air_traffic::instance().clear(own, claims_of(chosen, arguments));
+  if (air_traffic::is_busy()) await_flights(claims_of(chosen, arguments));
+}
+
+/// Makes an async call's read-only host ranges resident, so that calls in flight upload them once.
+inline std::vector<std::shared_ptr<residency>> share_inputs(job& work) {
+  std::vector<std::shared_ptr<residency>> shared;
+  if (air_traffic::own == nullptr || inside_body) return shared;
+  for (argument& each : work.arguments) {
+    if (each.data.resident != nullptr || each.data.size == 0 || !each.use.any()) continue;
+    shared.push_back(air_traffic::instance().share(*air_traffic::own, each.data.borrowed,
+                                                   each.data.size, each.element_size));
+    each.data.resident = shared.back().get();
+  }
+  return shared;
+}
+
+/// Runs a job on `team`, which the plan has named or, if it is automatic, starts from.
+SPANWISE_NOINLINE inline void execute(const plan& chosen, std::span<const engine_spec> team,
+                                      job& work, kernel_history& history) {
   const interval range{0, work.space.count()};
-  observer watcher(chosen.settings, range.size());
-  const std::vector<engine_spec> team = chosen.team();
+  observer watcher(chosen.settings, work);
   work.checked = chosen.settings.checked;
   validate(work, has_device(team));
+  await_conflicts(chosen, work.arguments);
   if (range.empty()) {
     for (std::size_t e = 0; e < team.size(); ++e) watcher.report(team, e, nullptr, {});
     return;
   }
 
   const write_guard guard(work.arguments);
+  const auto shared =
+      has_device(team) ? share_inputs(work) : std::vector<std::shared_ptr<residency>>();
   if (chosen.is_automatic) {
     automatic_run(work, team[0], history, watcher).run();
   } else {
@@ -76,6 +110,10 @@ SPANWISE_NOINLINE inline void execute(const plan& chosen, job& work, kernel_hist
   for (const argument& each : work.arguments) {
     if (each.data.resident != nullptr) ++each.data.resident->calls_since_host_access;
   }
+}
+
+inline void execute(const plan& chosen, job& work, kernel_history& history) {
+  execute(chosen, chosen.team(), work, history);
 }
 
 }  // namespace spanwise::detail

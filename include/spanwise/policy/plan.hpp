@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "../engine/job.hpp"
+#include "../opencl/derived_devices.hpp"
 #include "../schedule/any_balancer.hpp"
 
 namespace spanwise::detail {
@@ -16,10 +18,16 @@ struct engine_choice {
   engine_spec spec{};
   source from = source::given;
   std::int64_t gpu_number = 0;
+  std::int64_t reserved_cores = 0;
+  std::int64_t parts = 1;
+  std::shared_ptr<const cl::CommandQueue> queue{};  // Keeps spec.queue alive.
 
   void resolve_into(std::vector<engine_spec>& team) const {
-    team.push_back(spec);
-    if (from != source::given) team.back().device = &find().state();
+    engine_spec resolved = spec;
+    if (from != source::given) resolved.device = &find().state();
+    if (reserved_cores == 0 && parts == 1) return team.push_back(resolved);
+    for (device_state* part : partition_device(*resolved.device, reserved_cores, parts))
+      team.emplace_back(resolved).device = part;
   }
 
  private:
@@ -27,8 +35,7 @@ struct engine_choice {
     const inventory& machine = immortal<inventory>();
     if (from == source::best_cpu) {
       if (!machine.cpus.empty()) return machine.cpus[0];
-      throw no_device(machine.missing(
-          "OpenCL CPU device", "install a driver such as PoCL (the package pocl-opencl-icd)"));
+      throw no_device(machine.missing("OpenCL CPU device", inventory::install_pocl));
     }
     if (from == source::best_gpu && !machine.gpus.empty()) return machine.gpus[0];
     std::int64_t number = 0;

@@ -18,6 +18,7 @@ class modifiable {
  public:
   /// Whether bodies must be recordable.
   static constexpr bool may_use_devices = true;
+  static constexpr bool blocks = true;
 
   /// Lets devices trade accuracy, infinities and NaN for speed.
   [[nodiscard]] Policy fast_math() const {
@@ -92,7 +93,7 @@ concept policy = requires(const P& p) {
 
 /// A policy whose calls return with their results in place.
 template <class P>
-concept blocking_policy = policy<P> && std::derived_from<P, detail::modifiable<P>>;
+concept blocking_policy = policy<P> && P::blocks;
 
 /// Holds any blocking policy, for a choice made at run time.
 class any_policy : public detail::modifiable<any_policy> {

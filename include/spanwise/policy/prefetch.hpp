@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -15,6 +16,7 @@ namespace spanwise::detail {
 inline void prefetch(const plan& chosen, residency& data) {
   if (data.host_writers > 0)
     throw argument_error("let the result of write() go out of scope before prefetch");
+  await_flights(std::array{claim::on_object(&data, false)});
   std::vector<engine_spec> team = chosen.team();
   // The host's copy stays current, so `automatic` loses no choice.
   if (chosen.is_automatic && !immortal<inventory>().gpus.empty())

@@ -4,20 +4,9 @@
 #include <ranges>
 #include <utility>
 
-#include "../balancer/balancer.hpp"
 #include "engines.hpp"
 
 namespace spanwise {
-
-class split_policy : public detail::modifiable<split_policy> {
- public:
-  explicit split_policy(detail::plan made) : modifiable(std::move(made)) {}
-
-  template <balancer B>
-  [[nodiscard]] split_policy balance(const B& sizer) const {
-    return with([&](detail::plan& changed) { changed.balancer = detail::erase_balancer(sizer); });
-  }
-};
 
 namespace detail {
 
@@ -57,9 +46,8 @@ split_policy split(const Parts&... parts) {
   detail::plan whole;
   (detail::add_to_split(whole, parts), ...);
   if (whole.engines.empty()) {
-    throw no_device(detail::immortal<detail::inventory>().missing(
-        "device to split over",
-        "install an OpenCL driver such as PoCL (the package pocl-opencl-icd)"));
+    throw no_device(detail::immortal<detail::inventory>().missing("device to split over",
+                                                                  detail::inventory::install_pocl));
   }
   return split_policy(std::move(whole));
 }

@@ -25,6 +25,7 @@ class automatic_run {
   automatic_run(job& work, const engine_spec& settings, kernel_history& history, observer& watcher)
       : job_(work),
         settings_(settings),
+        base_(work.runs_on_host ? engine_spec{} : settings),
         history_(history),
         watcher_(watcher),
         count_(work.space.count()) {}
@@ -67,7 +68,8 @@ class automatic_run {
   };
 
   [[nodiscard]] double expected(const candidate& c) const {
-    return c.team->time.item_seconds() * static_cast<double>(count_) + c.charged;
+    const double doubt = c.team->engines.size() > 1 ? 1.07 : 1;  // A split's times vary more.
+    return doubt * c.team->time.item_seconds() * static_cast<double>(count_) + c.charged;
   }
 
   [[nodiscard]] engine_spec spec_for(const device& chosen) const {
@@ -79,12 +81,12 @@ class automatic_run {
   bool attempt(team_history& team, interval part) {
     const any_balancer default_balancer;
     scheduler phase(job_, part, team.engines, default_balancer, history_, watcher_);
-    const bool on_host = team.engines.size() == 1 && team.engines[0].device == nullptr;
+    const bool is_base = team.engines.size() == 1 && team.engines[0] == base_;
     try {
-      if (!on_host) job_.inspect();
+      if (!is_base) job_.inspect();
       phase.prepare();
     } catch (const error& failure) {
-      if (on_host) throw;
+      if (is_base) throw;
       watcher_.note(text("not run on ", team.engines.back().name(), ": ", failure.what()));
       const std::lock_guard lock(history_.mutex);
       team.unusable = true;
@@ -97,11 +99,11 @@ class automatic_run {
   choice choose(interval rest) {
     std::unique_lock lock(history_.mutex);
     scale_history& scale = history_.scale(count_);
-    const engine_spec threads;
-    const candidate host = assess(scale, {&threads, 1}, &threads);
+    const candidate host = assess(scale, {&base_, 1}, &base_);
     const double on_host = expected(host);
+    if (!host.timed() && !job_.runs_on_host) return {host.team, rest.size()};
     if (!host.timed() && host.migration < 1e-3) return {host.team, first_look(rest)};
-    if (on_host < least_launch_seconds) return {host.team, rest.size()};
+    if (host.timed() && on_host < least_launch_seconds) return {host.team, rest.size()};
 
     const double remaining =
         on_host * static_cast<double>(rest.size()) / static_cast<double>(count_);
@@ -129,31 +131,37 @@ class automatic_run {
     const double likely = history_.host_item_seconds * static_cast<double>(count_);
     if (likely > 0 && likely < long_call_seconds) return rest.size();
     return round_up(std::max<std::int64_t>(count_ / 32, 8 * std::int64_t{core_count()}),
-                    grain_for(count_));
+                    job_.grain());
   }
 
   void add_devices(std::vector<candidate>& field, scale_history& scale, const inventory& machine,
                    double allowance) {
-    const auto enter = [&](const candidate& c) {
-      const bool admitted = !c.team->unusable && c.set_up <= allowance;
-      if (admitted) field.push_back(c);
-      return admitted;
+    field.reserve(4);
+    const auto enter = [&](const candidate& c) -> const candidate* {
+      if (c.team == field[0].team) return field.data();
+      return !c.team->unusable && c.set_up <= allowance ? &field.emplace_back(c) : nullptr;
     };
-    std::size_t cores = 0;  // Both use the same cores, so a split takes only the faster.
+    const auto enter_alone = [&](const device& one) {
+      const engine_spec spec = spec_for(one);
+      return enter(assess(scale, {&spec, 1}, &spec));
+    };
+    // `host` and `cpu` use the same cores, so a split takes only the faster.
+    const candidate* cores = base_.uses_host_cores() ? field.data() : nullptr;
     if (!machine.cpus.empty() && machine.cpus[0].state().properties.is_host_cpu()) {
-      const engine_spec cpu = spec_for(machine.cpus[0]);
-      if (enter(assess(scale, {&cpu, 1}, &cpu)) && field[1].timed() &&
-          expected(field[1]) < expected(field[0]))
-        cores = 1;
+      const candidate* const cpu = enter_alone(machine.cpus[0]);
+      if (cores == nullptr || (cpu != nullptr && cpu->timed() && expected(*cpu) < expected(*cores)))
+        cores = cpu;
     }
-    std::vector<engine_spec> together = field[cores].team->engines;
+    const candidate* const best_gpu =
+        machine.gpus.empty() || machine.gpus[0].is_cpu() ? nullptr : enter_alone(machine.gpus[0]);
+    if (cores == nullptr || best_gpu == nullptr || job_.unit == count_) return;
+
+    std::vector<engine_spec> together = cores->team->engines;
     for (const device& gpu : machine.gpus) {
       if (!gpu.is_cpu()) together.push_back(spec_for(gpu));
     }
-    if (together.size() == 1 || !enter(assess(scale, {&together[1], 1}, &together[1]))) return;
-
-    const candidate& left = field[cores];
-    const candidate& right = field.back();
+    const candidate& left = *cores;
+    const candidate& right = *best_gpu;
     if (!left.timed() || !right.timed()) return;
     candidate both = assess(scale, together, nullptr);
     const double rate = 1 / left.team->time.item_seconds() +
@@ -206,7 +214,7 @@ class automatic_run {
 
     const double to_beat = expected(best);
     const std::int64_t trial =
-        to_beat > long_call_seconds ? round_up(count_ / 16 + 1, grain_for(count_)) : rest.size();
+        to_beat > long_call_seconds ? round_up(count_ / 16 + 1, job_.grain()) : rest.size();
     for (const candidate& c : field) {
       if (&c == &best || c.at_best + c.charged >= to_beat) continue;
       if (!c.timed()) return {c.team, trial};
@@ -242,6 +250,8 @@ class automatic_run {
 
   job& job_;
   const engine_spec& settings_;
+  engine_spec
+      base_;  // Needs no trial: host threads, or the device that a user's kernel is built for.
   kernel_history& history_;
   observer& watcher_;
   std::int64_t count_;

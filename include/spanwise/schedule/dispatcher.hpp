@@ -13,18 +13,12 @@
 
 namespace spanwise::detail {
 
-/// The unit of chunks for `count` indices: a power of two, fine enough for very unequal engines,
-/// and coarse enough to keep vectors and cache lines whole.
-constexpr std::int64_t grain_for(std::int64_t count) {
-  const std::int64_t coarse = std::min<std::int64_t>(64, floor_power_of_two(count / 256));
-  return std::clamp<std::int64_t>(floor_power_of_two(count / 16384), coarse, 4096);
-}
-
 /// What a dispatcher is told about one engine.
 struct engine_profile {
   speed_model* speed;
   interval_set resident;  // The indices whose data is in its memory.
   double transfer = 0;    // Seconds for each other index.
+  bool is_able = true;
 };
 
 /// Turns a balancer's answers into chunks that cover each index exactly once. It has no threads
@@ -45,6 +39,7 @@ class dispatcher {
     for (std::size_t e = 0; e < engines.size(); ++e) {
       progress_[e].speed = engines[e].speed;
       states_[e].transfer = engines[e].transfer;
+      states_[e].active = engines[e].is_able;
     }
   }
 
@@ -128,7 +123,7 @@ class dispatcher {
   /// The grains of the engine's next chunk.
   std::int64_t ask(std::size_t engine, double time) {
     std::int64_t grains = 0;
-    if (grains_left_ > 0) {
+    if (grains_left_ > 0 && states_[engine].active) {
       for (std::size_t e = 0; e < states_.size(); ++e) refresh(e, time);
       const std::int64_t answer =
           balancer_.next({engine, remaining_, range_.size(), grain_, states_});

@@ -50,4 +50,14 @@ inline locality locality_of(const job& work, const engine_spec& engine) {
   return found;
 }
 
+/// The time that the pipeline of host data takes to fill and to drain, in each long chunk.
+inline double pipeline_latency(const job& work, const engine_spec& engine) {
+  double bytes = 0;
+  for (const argument& each : work.arguments) {
+    if (each.follows_chunk() && each.data.resident == nullptr)
+      bytes += static_cast<double>(each.bytes(each.data.size));
+  }
+  return engine.uses_host_cores() ? 0 : std::min(600e-6, bytes / 100e9);
+}
+
 }  // namespace spanwise::detail

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "../engine/job.hpp"
-#include "dispatcher.hpp"
 
 namespace spanwise::detail {
 
@@ -23,12 +22,19 @@ struct engine_totals {
 /// Tells the user about one call: its progress and its report. It also listens for a stop.
 class observer {
  public:
-  observer(const options& settings, std::int64_t total) : settings_(settings), total_(total) {}
+  observer(const options& settings, const job& work)
+      : settings_(settings), job_(work), total_(work.space.count()) {}
   observer(const observer&) = delete;
   observer& operator=(const observer&) = delete;
 
   ~observer() {
     if (settings_.report == nullptr) return;
+    report_.builds += job_.builds;
+    report_.notes.insert(report_.notes.begin(), job_.notes.begin(), job_.notes.end());
+    if (!report_.engines.empty()) {
+      report_.engines[0].bytes_to_device += job_.moved_before.to_device;
+      report_.engines[0].bytes_from_device += job_.moved_before.from_device;
+    }
     // Calls that overlap may share one report.
     const std::lock_guard lock(immortal<std::mutex>());
     *settings_.report = std::move(report_);
@@ -41,7 +47,7 @@ class observer {
   interval begin_slice(interval& rest, std::int64_t& size) const {
     if (!slices()) return rest.take(rest.size());
     if (settings_.stop.stop_requested()) throw stopped();
-    if (size == 0) size = std::max(grain_for(total_), floor_power_of_two(core_count()));
+    if (size == 0) size = std::max(job_.grain(), job_.unit * floor_power_of_two(core_count()));
     return rest.take(size);
   }
 
@@ -49,7 +55,7 @@ class observer {
     if (!slices()) return;
     const double seconds = now() - start;
     if (seconds < slice_seconds / 2 && size < total_ / 16) size *= 2;
-    if (seconds > slice_seconds * 4 && size > grain_for(total_)) size /= 2;
+    if (seconds > slice_seconds * 4 && size > job_.grain()) size /= 2;
     if (!settings_.progress) return;
     const std::lock_guard lock(mutex_);
     done_ += slice.size();
@@ -87,6 +93,7 @@ class observer {
   static constexpr double slice_seconds = 0.03;
 
   const options& settings_;
+  const job& job_;
   std::int64_t total_;
   std::mutex mutex_;
   std::int64_t done_ = 0;

@@ -42,7 +42,7 @@ class scheduler {
   scheduler& operator=(const scheduler&) = delete;
 
   ~scheduler() {
-    for (argument& each : job_.arguments) each.before = nullptr;
+    for (argument& each : job_.arguments) each.is_shared = false;
   }
 
   /// Chooses the first chunks and builds programs. If it throws, nothing has changed.
@@ -58,7 +58,9 @@ class scheduler {
       }
       ++taking_part_;
     }
-    if (taking_part_ > 1) snapshot_shared_writes();
+    const bool shares = taking_part_ > 1 && has_device(team_);
+    for (argument& each : job_.arguments)
+      each.is_shared = shares && each.kind == argument_kind::whole && each.use.writes;
     for (member& each : members_) {
       if (each.runner) each.runner->prepare();
     }
@@ -66,9 +68,10 @@ class scheduler {
   }
 
   void run() {
-    const double start = now();
+    const double start = balancer_ ? now() : 0;
     try {
       if (balancer_) {
+        snapshot_shared_writes();
         run_team(taking_part_, attendance::required,
                  [&](int number) { serve(nth_taking_part(number)); });
       } else {
@@ -81,7 +84,7 @@ class scheduler {
       report();
       throw;
     }
-    learn(now() - start);
+    learn(balancer_ ? now() - start : members_[0].totals.seconds);
     report();
   }
 
@@ -103,29 +106,25 @@ class scheduler {
     std::vector<engine_profile> profiles;
     for (std::size_t e = 0; e < team_.size(); ++e) {
       locality data = locality_of(job_, team_[e]);
+      speeds_[e].least_latency = pipeline_latency(job_, team_[e]);
       profiles.push_back({&speeds_[e], std::move(data.resident),
-                          data.bytes_per_item * history_.bus_seconds_per_byte});
+                          data.bytes_per_item * history_.bus_seconds_per_byte,
+                          job_.runs_on_host || team_[e].device != nullptr});
     }
-    dispatcher_ =
-        std::make_unique<dispatcher>(range_, grain_for(job_.space.count()), *balancer_, profiles);
+    dispatcher_ = std::make_unique<dispatcher>(range_, job_.grain(), *balancer_, profiles);
     std::vector<interval_set> chunks = dispatcher_->start(0);
     for (std::size_t e = 0; e < team_.size(); ++e) members_[e].chunk = std::move(chunks[e]);
   }
 
   /// Devices write into copies of a shared `whole`; comparing with this shows what each changed.
   void snapshot_shared_writes() {
-    const auto with_device = std::ranges::find_if(members_, [&](const member& each) {
-      return each.runner &&
-             team_[static_cast<std::size_t>(&each - members_.data())].device != nullptr;
-    });
-    if (with_device == members_.end()) return;
     for (argument& each : job_.arguments) {
-      if (each.kind != argument_kind::whole || !each.use.writes) continue;
-      each.use.needs_values = true;
-      fetch(each, nullptr, each.all(), with_device->runner->moved);
-      each.before =
-          snapshots_.emplace_back(each.data.host(), each.data.host() + each.bytes(each.data.size))
-              .data();
+      if (!each.is_shared) continue;
+      fetch(each, nullptr, each.all(), members_[nth_taking_part(0)].runner->moved);
+      const std::span held(each.data.host(), static_cast<std::size_t>(each.bytes(each.data.size)));
+      if (!each.use.needs_values)
+        std::ranges::fill(held, std::byte{});  // Devices clear theirs too.
+      each.before = snapshots_.emplace_back(held.begin(), held.end()).data();
     }
   }
 
@@ -146,6 +145,8 @@ class scheduler {
     for_each_runner([&](const engine_spec& spec, member& each) {
       const int left = std::max(1, core_count() - driven - streaming * feeders_);
       each.runner->cores = spec.uses_host_cores() ? left : each.runner->streams() ? feeders_ : 1;
+      speeds_[static_cast<std::size_t>(&each - members_.data())].use_cores(
+          spec.uses_host_cores() ? left : 0);
     });
   }
 
@@ -208,24 +209,22 @@ class scheduler {
     return seconds;
   }
 
-  /// Keeps as many feeders as were busy, unless those cores would do more by computing.
+  /// Moves cores to whichever does more with one more: feeding a device, or computing. Feeders that
+  /// mostly wait would gain little from company.
   [[nodiscard]] int better_feeders() {
-    double fed_items = 0;
-    double feeding_seconds = 0;
-    double busy_cores = 0;
+    double feeder_gain = 0;
     double core_rate = 0;
     for_each_runner([&](const engine_spec& spec, member& each) {
-      const auto items = static_cast<double>(each.totals.items);
-      if (each.runner->cores == 0 || each.totals.seconds == 0) return;
-      if (spec.uses_host_cores()) core_rate = items / each.totals.seconds / each.runner->cores;
-      if (!each.runner->streams()) return;
-      fed_items += items;
-      feeding_seconds += each.runner->moved.feeding_seconds;
-      busy_cores = std::max(busy_cores, each.runner->moved.feeding_seconds / each.totals.seconds);
+      const double core_seconds = each.totals.seconds * each.runner->cores;
+      if (core_seconds == 0) return;
+      const double rate = static_cast<double>(each.totals.items) / core_seconds;
+      const double busy = std::min(1.0, each.runner->moved.feeding_seconds / core_seconds);
+      if (spec.uses_host_cores()) core_rate = rate;
+      if (each.runner->streams()) feeder_gain = std::max(feeder_gain, rate * busy);
     });
-    if (feeding_seconds == 0) return feeders_;
-    if (fed_items / feeding_seconds < core_rate) return std::max(1, feeders_ / 2);
-    return std::max(feeders_ - 1, static_cast<int>(std::ceil(busy_cores * 1.4)));
+    if (feeder_gain == 0 || core_rate == 0) return feeders_;
+    const double change = std::clamp(std::sqrt(feeder_gain / core_rate), 0.5, 2.0);
+    return std::max(1, static_cast<int>(std::lround(feeders_ * (1 + change) / 2)));
   }
 
   void learn(double seconds) {

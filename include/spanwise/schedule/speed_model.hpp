@@ -11,7 +11,7 @@ class speed_model {
   [[nodiscard]] double rate() const {
     return recent_.seconds > 0 ? recent_.items / recent_.seconds : 0;
   }
-  [[nodiscard]] double latency() const { return latency_; }
+  [[nodiscard]] double latency() const { return std::max(latency_, least_latency); }
 
   void observe(std::int64_t count, double seconds) {
     const sample seen{static_cast<double>(count), std::max(seconds, 1e-9)};
@@ -41,7 +41,14 @@ class speed_model {
     call_ = {};
   }
 
-  bool warm = false;  // Its first chunk, which pays for first use, is behind it.
+  /// Says how many cores compute for it from now on; its rate follows.
+  void use_cores(int cores) {
+    if (cores_ > 0 && cores > 0) recent_.items *= static_cast<double>(cores) / cores_;
+    cores_ = cores;
+  }
+
+  double least_latency = 0;  // What long chunks are known to pay, though short ones do not show it.
+  bool warm = false;         // Its first chunk, which pays for first use, is behind it.
 
  private:
   struct sample {
@@ -67,6 +74,7 @@ class speed_model {
   sample quickest_;
   sample largest_;
   double latency_ = 0;
+  int cores_ = 0;
   int idle_calls_ = 0;
   int patience_ = 8;
 };

@@ -189,8 +189,9 @@ class plain_struct {
     for_each_leaf(target, [&]<class Leaf>(value<Leaf>& leaf, std::size_t offset) {
       Leaf plain;
       std::memcpy(&plain, bytes_ + offset, sizeof plain);
-      leaf = value<Leaf>(from_node{recorder::current().host_value(
-          scalar_type_of<Leaf>(), bits_of(plain), false, bytes_ + offset)});
+      leaf = value<Leaf>(from_node{
+          recorder::current().host_value(scalar_type_of<Leaf>(), bits_of(plain), false,
+                                         bytes_ + offset - recorder::current().closure())});
     });
   }
 

@@ -153,8 +153,13 @@ class explorer {
   void record_and_replay(operation begin, std::size_t replays, function_ref<void()> run) {
     if (out_.replaying()) return skip(begin);
     const std::size_t start = out_.cursor_;
+    const bool is_outermost = saved_.empty();
     snapshot entry(*this);
+    const std::size_t number = ++recorded_;
     run();
+    // A body without scopes or loops of its own can only be impure in ways that show the first
+    // time.
+    if (!thorough_ && recorded_ == number && is_outermost) return;
     const std::size_t affordable = max_recorded_operations / (out_.cursor_ - start);
     for (replays = std::min(replays, affordable); replays > 0; --replays) {
       entry.restore();
@@ -275,6 +280,7 @@ class explorer {
   std::size_t floor_ = 0;
   std::size_t depth_ = 0;
   std::size_t repeats_ = 0;
+  std::size_t recorded_ = 0;           // Scopes and loops.
   std::vector<saved_variable> saved_;  // The snapshots, as a stack.
 };
 

@@ -9,21 +9,22 @@
 
 // The functions of <cmath> that OpenCL C has under the same name, by signature.
 
+// clang-format off
 /// One instruction, or nearly.
 #define SPANWISE_QUICK_FUNCTIONS(X) \
   X(fabs) X(floor) X(ceil) X(trunc) X(rint) X(round) X(sqrt) X(fmin) X(fmax) X(copysign) X(fma)
 
 #define SPANWISE_PREDICATES(X) X(isnan) X(isinf) X(isfinite) X(isnormal) X(signbit)
 
-#define SPANWISE_SLOW_FUNCTIONS(X)                                                                \
-  X(cbrt)                                                                                         \
-  X(exp) X(exp2) X(expm1) X(log) X(log2) X(log10) X(log1p) X(logb) X(sin) X(cos) X(tan) X(asin)   \
-      X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc) X(tgamma) \
-          X(lgamma) X(pow) X(atan2) X(fmod) X(remainder) X(hypot) X(fdim) X(nextafter)
+#define SPANWISE_SLOW_FUNCTIONS(X)                                                              \
+  X(cbrt) X(exp) X(exp2) X(expm1) X(log) X(log2) X(log10) X(log1p) X(logb) X(sin) X(cos) X(tan) \
+  X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc)     \
+  X(tgamma) X(lgamma) X(pow) X(atan2) X(fmod) X(remainder) X(hypot) X(fdim) X(nextafter)
 
-#define SPANWISE_ALL_FUNCTIONS(X) \
-  SPANWISE_PREDICATES(X)          \
-  SPANWISE_QUICK_FUNCTIONS(X) X(popcount) X(clz) SPANWISE_SLOW_FUNCTIONS(X) X(ldexp) X(ilogb)
+#define SPANWISE_ALL_FUNCTIONS(X)                                       \
+  SPANWISE_PREDICATES(X) SPANWISE_QUICK_FUNCTIONS(X) X(popcount) X(clz) \
+  SPANWISE_SLOW_FUNCTIONS(X) X(ldexp) X(ilogb)
+// clang-format on
 
 namespace spanwise::detail {
 

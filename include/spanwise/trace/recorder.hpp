@@ -48,9 +48,11 @@ class recorder {
 
   /// Names the closure whose members may be told apart by address.
   void set_closure(const void* closure, std::size_t size) {
-    closure_ = reinterpret_cast<std::uintptr_t>(closure);
-    captures_.assign(size, no_node);
+    closure_ = static_cast<const char*>(closure);
+    captures_.assign(size > 1 ? size : 0, no_node);
   }
+
+  [[nodiscard]] const char* closure() const { return closure_; }
 
   node_id emit(const node& next) {
     if (replaying()) {
@@ -70,7 +72,7 @@ class recorder {
 
   /// A host value. Only one that the C++ compiler has proved constant may enter the source.
   SPANWISE_NOINLINE node_id host_value(scalar_type type, std::uint64_t bits, bool is_literal,
-                                       const void* address = nullptr) {
+                                       std::ptrdiff_t in_closure = -1) {
     if (replaying()) {
       const node& seen = tape_.nodes[cursor_];
       const bool same = seen.op == operation::uniform
@@ -81,7 +83,7 @@ class recorder {
     }
     if (is_literal) return emit({.op = operation::constant, .type = type, .immediate = bits});
 
-    const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - closure_;
+    const auto offset = static_cast<std::size_t>(in_closure);
     if (offset < captures_.size()) {
       if (captures_[offset] != no_node) {
         const node earlier = at(captures_[offset]);
@@ -155,7 +157,7 @@ class recorder {
   recorder* outer_;
   std::size_t cursor_ = 0;
   std::vector<cell*> live_;  // In order of creation; null where a variable has died.
-  std::uintptr_t closure_ = 0;
+  const char* closure_ = nullptr;
   std::vector<node_id> captures_;  // By offset in the closure.
   std::pmr::monotonic_buffer_resource references_{std::pmr::new_delete_resource()};
   std::exception_ptr refusal_;

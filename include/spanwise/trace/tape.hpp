@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <exception>
 #include <vector>
 
@@ -90,22 +91,28 @@ struct node {
   std::array<node_id, 3> operands{no_node, no_node, no_node};
   std::uint64_t immediate = 0;
 
-  friend bool operator==(const node&, const node&) = default;
+  friend bool operator==(const node& a, const node& b) {
+    return std::memcmp(&a, &b, sizeof a) == 0;
+  }
 };
 
 /// What a program needs to know about one of the call's ranges.
 struct parameter {
   argument_kind kind = argument_kind::element;
   edge_rule edge = edge_rule::clamp;
+  scalar_type offset_type = scalar_type::none;
   std::size_t element_size = 0;
 
   friend bool operator==(const parameter&, const parameter&) = default;
 };
 
+enum class skeleton_kind : std::uint8_t { map, reduce, segments };
+
 /// The part of a recording that selects the program.
 struct structure {
   std::vector<node> nodes;
   std::vector<parameter> parameters;
+  skeleton_kind kind = skeleton_kind::map;
   std::size_t rank = 1;
   std::size_t result_size = 0;  // Of a reduction's value; 0 for a map.
 

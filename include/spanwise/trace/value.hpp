@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -93,9 +94,12 @@ SPANWISE_INLINE node_id node_as(const X& x) {
     }
   } else {
     const plain_t<X> plain = x;
-    const bool is_literal = std::is_class_v<X> || SPANWISE_IS_LITERAL(plain);
-    return recorder::current().host_value(type, bits_of(static_cast<T>(plain)), is_literal,
-                                          is_literal ? nullptr : &x);
+    bool is_literal = std::is_class_v<X>;
+    if (SPANWISE_IS_LITERAL(plain)) is_literal = true;
+    recorder& out = recorder::current();
+    // Only a difference may leave: once its address does, the optimiser forgets what x holds.
+    const std::ptrdiff_t offset = reinterpret_cast<const char*>(&x) - out.closure();
+    return out.host_value(type, bits_of(static_cast<T>(plain)), is_literal, offset);
   }
 }
 

@@ -125,7 +125,7 @@ class recorded_window {
       : argument_(argument), radius_(radius), outside_(outside), checked_(checked) {}
 
   template <index_value... Offsets>
-  SPANWISE_INLINE recorded_t<T> operator()(const Offsets&... offsets) const {
+  SPANWISE_INLINE recorded_t<T> operator()(Offsets... offsets) const {
     static_assert(sizeof...(Offsets) == Rank,
                   "spanwise: give a window one offset for each axis of the extent");
     std::array<node_id, max_rank> nodes{no_node, no_node, no_node};
@@ -136,20 +136,20 @@ class recorded_window {
 
  private:
   template <class Offset>
-  [[nodiscard]] SPANWISE_INLINE node_id checked_offset(const Offset& offset,
-                                                       std::int64_t radius) const {
-    const recorded_index steps = lift<std::int64_t>(offset);
+  [[nodiscard]] SPANWISE_INLINE node_id checked_offset(Offset offset, std::int64_t radius) const {
     if constexpr (recorded_scalar<Offset>) {
+      const recorded_index steps = lift<std::int64_t>(offset);
       if (checked_) {
         const recorded_index bound = uniform(radius);
         require(cast<bool>((steps >= -bound) & (steps <= bound)), fault::window_offset, steps.id(),
                 bound.id());
       }
-    } else if (const auto plain = static_cast<std::int64_t>(offset);
-               plain < -radius || plain > radius) {
-      throw_fault(fault::window_offset, plain, radius);
+      return steps.id();
+    } else {
+      const auto steps = static_cast<std::int64_t>(offset);
+      if (steps < -radius || steps > radius) throw_fault(fault::window_offset, steps, radius);
+      return node_as<std::int64_t>(steps);
     }
-    return steps.id();
   }
 
   [[nodiscard]] recorded_t<T> read(const std::array<node_id, max_rank>& offsets) const {

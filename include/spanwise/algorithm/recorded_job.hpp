@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "../engine/body_launcher.hpp"
+#include "../policy/policy.hpp"
+#include "adaptor.hpp"
+
+namespace spanwise::detail {
+
+/// A job whose device code comes from a recording.
+class recorded_job : public job {
+ public:
+  void inspect() final {
+    if (compiled_ != nullptr || latest() == nullptr) return;
+    tape_ = {};
+    tape_.rank = space.rank;
+    tape_.parameters.assign(arguments.begin(), arguments.end());
+    {
+      recorder writer(tape_);
+      const explorer paths(writer, *latest() == nullptr);  // The first time, it looks harder.
+      record(tape_);
+    }
+    compiled_ = &compiled_body::of(tape_, *latest());
+    for (std::size_t k = 0; k < arguments.size(); ++k) {
+      arguments[k].use = compiled_->facts.usages[k];
+      arguments[k].surely_writes = arguments[k].use.writes;
+      if (is_overwritten(arguments, k) && arguments[k].use.writes)
+        arguments[k].use.needs_values = false;
+    }
+  }
+
+  std::unique_ptr<launcher> launcher_for(const engine_spec& spec) final {
+    return std::make_unique<body_launcher>(*this, tape_, *compiled_, spec, sink());
+  }
+
+ private:
+  /// The hint for this type of job, or null if it cannot be recorded.
+  virtual compiled_body::hint* latest() = 0;
+  virtual void record(tape& output) = 0;
+  virtual tile_sink* sink() { return nullptr; }
+
+  tape tape_;
+  compiled_body* compiled_ = nullptr;
+};
+
+/// What has been learned about a body, under whichever policy it ran.
+template <class... Identity>
+kernel_history& history_of() {
+  struct keyed : kernel_history {};
+  return immortal<keyed>();
+}
+
+/// Hides from the optimiser what a callable has captured, or captures would pass for literals.
+template <class Callable>
+const Callable& opaque(const Callable& callable) {
+  recorder::current().set_closure(&callable, sizeof callable);
+  const Callable* volatile hidden = &callable;
+  return *hidden;
+}
+
+inline void end_function() { recorder::current().emit(operation::end_function, scalar_type::none); }
+
+/// Ends a function that returns `returned`.
+template <class X>
+void record_result(X&& returned) {
+  for_each_leaf(returned, [&]<class Leaf>(value<Leaf>& leaf, std::size_t offset) {
+    recorder::current().emit(operation::result, scalar_type_of<Leaf>(), leaf.id(), no_node, no_node,
+                             offset);
+  });
+  end_function();
+}
+
+/// Stores the leaves of an index's own element that no longer hold what they were loaded with.
+template <class X>
+void store_if_changed(X& element, std::uint16_t argument) {
+  recorder& out = recorder::current();
+  for_each_leaf(element, [&]<class Leaf>(value<Leaf>& leaf, std::size_t offset) {
+    if (out.at(leaf.id()).op == operation::own) return;
+    out.emit(operation::store_own, scalar_type_of<Leaf>(), leaf.id(), no_node, no_node, offset,
+             argument);
+  });
+}
+
+/// Records `op` as a function of two operands of type T.
+template <class T, class Op>
+void record_operator(const Op& op) {
+  const Op& hidden = opaque(op);
+  recorded_t<T> left = record_leaves<T>(operation::operand, 0);
+  recorded_t<T> right = record_leaves<T>(operation::operand, 1);
+  recorded_t<T> combined{};
+  explorer::current().scope([&] { assign(combined, call_user(hidden, left, right)); });
+  record_result(combined);
+}
+
+}  // namespace spanwise::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include "compiler.hpp"
+#include "interval.hpp"
+
+namespace spanwise::detail {
+
+template <class T>
+SPANWISE_INLINE void prefetch(const T* array, interval part) {
+  constexpr std::int64_t line = std::max<std::int64_t>(1, 64 / sizeof(T));
+  for (std::int64_t index = part.first; index < part.last; index += line)
+    SPANWISE_PREFETCH(array + index);
+}
+
+/// Copies memory that this core will not read again. Stores that bypass the cache do not fetch
+/// their lines first, which saves a third of the traffic.
+inline void copy_past_cache(std::byte* to, const std::byte* from, std::int64_t bytes) {
+  auto rest = static_cast<std::size_t>(bytes);
+#ifdef __SSE2__
+  constexpr std::size_t line = 64;
+  constexpr std::size_t page = 4096;
+  constexpr std::size_t streams = 4;  // The prefetcher follows each page on its own.
+  if (rest >= 16 * page) {
+    const std::size_t lead = -reinterpret_cast<std::uintptr_t>(to) % line;
+    std::memcpy(to, from, lead);
+    to += lead;
+    from += lead;
+    for (rest -= lead; rest >= streams * page;
+         rest -= streams * page, to += streams * page, from += streams * page) {
+      for (std::size_t within = 0; within < page; within += line) {
+        for (std::size_t at = within; at < streams * page; at += page) {
+          const auto* const source = reinterpret_cast<const __m128i*>(from + at);
+          for (int k = 0; k < 4; ++k)
+            _mm_stream_si128(reinterpret_cast<__m128i*>(to + at) + k, _mm_loadu_si128(source + k));
+        }
+      }
+    }
+    _mm_sfence();
+  }
+#endif
+  std::memcpy(to, from, rest);
+}
+
+}  // namespace spanwise::detail

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "../source/files.hpp"
+#include "job.hpp"
+#include "signature.hpp"
+
+namespace spanwise {
+namespace detail {
+
+/// All that is known of one kernel of one source with one set of options. It lasts as long as the
+/// process, so a `sw::kernel` that is made again finds its programs.
+class known_kernel {
+ public:
+  struct variant {
+    std::string source;
+    device_kernel* kernel;
+  };
+
+  known_kernel(std::string expanded, const std::string& options, std::string kernel_name)
+      : name(std::move(kernel_name)),
+        survey(expanded, options, name),
+        source_(std::move(expanded)),
+        options_(options + "-w -cl-kernel-arg-info") {}
+
+  static known_kernel& of(const std::string& expanded, const std::string& options,
+                          const std::string& name) {
+    struct registry {
+      std::mutex mutex;
+      std::map<std::tuple<std::string, std::string, std::string>, known_kernel> kernels;
+    };
+    auto& known = immortal<registry>();
+    const std::lock_guard lock(known.mutex);
+    return known.kernels.try_emplace({expanded, options, name}, expanded, options, name)
+        .first->second;
+  }
+
+  /// The kernel with `prelude` before its source. Adds one to `builds` if it had to compile.
+  const variant& built_for(const engine_spec& spec, const std::string& prelude, int& builds) {
+    std::tuple key(spec.device, spec.fast_math, prelude);
+    std::unique_lock lock(mutex_);
+    if (const auto found = variants_.find(key); found != variants_.end()) return found->second;
+    lock.unlock();
+    variant made{prelude + source_, nullptr};
+    try {
+      made.kernel = &spec.device->open().programs.kernel(
+          made.source, options_ + (spec.fast_math ? " -cl-fast-relaxed-math" : ""), name, builds);
+    } catch (const build_error& failure) {
+      throw build_error(spec.name(), with_file_positions(failure.log(), made.source), made.source);
+    }
+    lock.lock();
+    return variants_.try_emplace(std::move(key), std::move(made)).first->second;
+  }
+
+  /// `built` is any variant, on `device`.
+  const signature& parameters(context& device, const variant& built, int& builds) {
+    const std::lock_guard lock(mutex_);
+    if (!signature_) {
+      signature read = read_signature(device.device, *built.kernel);
+      resolve_types(read, device, source_, options_, builds);
+      signature_ = std::move(read);
+    }
+    return *signature_;
+  }
+
+  const std::string name;
+  const kernel_survey survey;
+
+ private:
+  std::string source_;
+  std::string options_;
+  std::mutex mutex_;
+  std::map<std::tuple<device_state*, bool, std::string>, variant> variants_;
+  std::optional<signature> signature_;
+};
+
+}  // namespace detail
+
+/// A kernel in OpenCL C, which runs unedited. It is built when a call first needs it.
+class kernel {
+ public:
+  kernel(std::string source, std::string name)
+      : kernel(std::move(source), std::move(name), "<source>", "") {}
+
+  [[nodiscard]] static kernel from_file(const std::filesystem::path& file, std::string name) {
+    return {detail::read_file(file), std::move(name), file, ""};
+  }
+
+  /// A copy with more build options, such as "-DBLOCK=16 -I headers".
+  [[nodiscard]] kernel options(std::string_view more) const {
+    return {source_, known_->name, file_, detail::text(options_, " ", more)};
+  }
+
+  [[nodiscard]] const std::string& name() const { return known_->name; }
+  [[nodiscard]] detail::known_kernel& known() const { return *known_; }
+
+ private:
+  kernel(std::string source, const std::string& name, std::filesystem::path file,
+         std::string options)
+      : source_(std::move(source)), file_(std::move(file)), options_(std::move(options)) {
+    const detail::split_options given(options_);
+    known_ = &detail::known_kernel::of(
+        detail::include_expander(given.folders).expand(source_, file_), given.others, name);
+  }
+
+  std::string source_;
+  std::filesystem::path file_;
+  std::string options_;
+  detail::known_kernel* known_;
+};
+
+}  // namespace spanwise

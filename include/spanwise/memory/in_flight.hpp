@@ -1,0 +1,179 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <exception>
+#include <limits>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "residency.hpp"
+
+namespace spanwise::detail {
+
+/// Memory that a call uses. A `sw::vector` or an OpenCL object stands at the address of its state.
+struct claim {
+  interval addresses;
+  bool writes = false;
+
+  static claim on_object(const void* object, bool writes) {
+    const auto address = reinterpret_cast<std::intptr_t>(object);
+    return {{address, address + (object != nullptr ? 1 : 0)}, writes};
+  }
+
+  [[nodiscard]] bool overlaps(interval other) const { return !(addresses & other).empty(); }
+  [[nodiscard]] bool contains(interval other) const { return (addresses & other) == other; }
+};
+
+/// An async call, as the calls around it see it.
+struct flight {
+  std::vector<claim>
+      claims;  // Until its body is inspected, whatever is not const counts as written.
+
+  bool is_cleared = false;  // It has waited for the calls before it.
+  bool finished = false;
+  std::exception_ptr failure;
+  std::uint64_t number = 0;
+  std::uint64_t reported_at =
+      std::numeric_limits<std::uint64_t>::max();  // The next call's number then.
+};
+
+/// Orders calls by the memory that they use, and lets async calls share their uploads.
+class air_traffic {
+ public:
+  static air_traffic& instance() { return immortal<air_traffic>(); }
+
+  /// Whether a blocking call has anything to look out for.
+  static bool is_busy() { return busy_.load(std::memory_order_acquire); }
+
+  /// The call that this thread is running, or null.
+  static inline thread_local flight* own = nullptr;
+
+  void enter(std::shared_ptr<flight> call) {
+    const std::lock_guard lock(mutex_);
+    call->number = next_number_++;
+    flights_.push_back(std::move(call));
+    busy_ = true;
+  }
+
+  /// Waits for the earlier calls that conflict with `claims`, and throws the error of one that
+  /// failed. `call` is null for a blocking one.
+  void clear(flight* call, std::span<const claim> claims) {
+    std::unique_lock lock(mutex_);
+    if (call != nullptr) {
+      call->claims.assign(claims.begin(), claims.end());
+
+      changed_.notify_all();
+    }
+    const std::uint64_t number = call != nullptr ? call->number : next_number_;
+    std::exception_ptr inherited;
+    changed_.wait(lock, [&] {
+      for (const auto& earlier : flights_) {
+        if (earlier->number >= number) break;
+        if (earlier->reported_at <= number || !conflict(earlier->claims, claims)) continue;
+        if (!earlier->finished) return false;
+        if (!inherited) inherited = earlier->failure;
+      }
+      return true;
+    });
+    std::erase_if(uploads_, [&](const upload& each) {
+      return std::ranges::any_of(
+          claims, [&](const claim& c) { return c.writes && c.overlaps(each.addresses); });
+    });
+    if (call == nullptr) forget_what_has_landed();
+    if (inherited) std::rethrow_exception(inherited);
+  }
+
+  void finish(flight& call, std::exception_ptr failure) {
+    const std::lock_guard lock(mutex_);
+    call.finished = true;
+    call.failure = std::move(failure);
+    if (!call.failure)
+      flights_.erase(std::ranges::find(flights_, &call, &std::shared_ptr<flight>::get));
+    changed_.notify_all();
+  }
+
+  /// Returns whether the call has finished. `reports` says that the user is being handed its error.
+  bool observe(flight& call, bool waits, bool reports) {
+    std::unique_lock lock(mutex_);
+    if (waits) changed_.wait(lock, [&] { return call.finished; });
+    if (reports) call.reported_at = next_number_;
+    if (call.finished) forget_what_has_landed();
+    return call.finished;
+  }
+
+  /// The device copies of host memory that `call` only reads, or null if it did not say so.
+  std::shared_ptr<residency> share(const flight& call, std::byte* host, std::int64_t size,
+                                   std::size_t element_size) {
+    const auto first = reinterpret_cast<std::intptr_t>(host);
+    const interval addresses{first, first + size * static_cast<std::int64_t>(element_size)};
+    const std::lock_guard lock(mutex_);
+    if (!only_reads(call, addresses)) return nullptr;
+    for (const upload& each : uploads_) {
+      if (each.addresses == addresses && each.copies->size() == size) return each.copies;
+    }
+    return uploads_
+        .emplace_back(upload{addresses, std::make_shared<residency>(host, size, element_size)})
+        .copies;
+  }
+
+ private:
+  struct upload {
+    interval addresses;
+    std::shared_ptr<residency> copies;
+  };
+
+  static bool conflict(std::span<const claim> earlier, std::span<const claim> later) {
+    return std::ranges::any_of(earlier, [&](const claim& a) {
+      return std::ranges::any_of(
+          later, [&](const claim& b) { return (a.writes || b.writes) && a.overlaps(b.addresses); });
+    });
+  }
+
+  static bool only_reads(const flight& call, interval addresses) {
+    return std::ranges::any_of(call.claims,
+                               [&](const claim& c) { return c.contains(addresses); }) &&
+           std::ranges::none_of(call.claims,
+                                [&](const claim& c) { return c.writes && c.overlaps(addresses); });
+  }
+
+  /// Once users know that a call has ended they may change its inputs, unless another still uses
+  /// them.
+  void forget_what_has_landed() {
+    std::erase_if(uploads_, [&](const upload& each) {
+      return std::ranges::none_of(flights_, [&](const auto& call) {
+        return !call->finished && std::ranges::any_of(call->claims, [&](const claim& c) {
+          return c.contains(each.addresses);
+        });
+      });
+    });
+    const auto running =
+        std::ranges::find_if(flights_, [](const auto& call) { return !call->finished; });
+    const std::uint64_t oldest = running != flights_.end() ? (*running)->number : next_number_;
+    flights_.remove_if([&](const auto& call) { return call->reported_at <= oldest; });
+    busy_ = !flights_.empty() || !uploads_.empty();
+  }
+
+  static inline std::atomic<bool> busy_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::list<std::shared_ptr<flight>> flights_;  // Running, queued and failed calls, oldest first.
+  std::vector<upload> uploads_;
+  std::uint64_t next_number_ = 0;
+};
+
+/// Makes this thread wait for the async calls that conflict with its own use of some memory.
+/// Code inside a call is covered by that call.
+inline void await_flights(std::span<const claim> claims) {
+  if (air_traffic::is_busy() && air_traffic::own == nullptr && !inside_body)
+    air_traffic::instance().clear(nullptr, claims);
+}
+
+}  // namespace spanwise::detail

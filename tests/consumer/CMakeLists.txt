@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+
+if(PARENT_HAS_OPENCL)
+  find_library(loader OpenCL REQUIRED)
+  add_library(OpenCL::HeadersCpp INTERFACE IMPORTED)
+  add_library(OpenCL::OpenCL INTERFACE IMPORTED)
+  target_link_libraries(OpenCL::OpenCL INTERFACE ${loader})
+endif()
+
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(spanwise GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
+  FetchContent_MakeAvailable(spanwise)
+else()
+  find_package(spanwise REQUIRED)
+endif()
+
+add_executable(consumer main.cpp)
+target_link_libraries(consumer PRIVATE spanwise::spanwise)
