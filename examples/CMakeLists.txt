@@ -1,1 +1,23 @@
+find_package(PNG QUIET)
+spanwise_require("${PNG_FOUND}" libpng libpng-dev SPANWISE_BUILD_EXAMPLES)
 
+function(add_example name)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE spanwise_strict ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY spanwise_examples ${name})
+endfunction()
+
+add_example(mandelbrot PNG::PNG)
+add_example(own_balancer)
+add_example(one_kernel_on_both)
+target_compile_definitions(one_kernel_on_both PRIVATE KERNEL_FILE="${CMAKE_CURRENT_SOURCE_DIR}/smooth.cl")
+add_example(cpu_cores_as_devices)
+add_example(every_device)
+add_example(two_kernels_at_once)
+add_example(many_sums)
+
+# The examples take longer to parse than to compile.
+target_precompile_headers(own_balancer PRIVATE <spanwise/spanwise.hpp>)
+foreach(name cpu_cores_as_devices every_device two_kernels_at_once many_sums)
+  target_precompile_headers(${name} REUSE_FROM own_balancer)
+endforeach()
