@@ -192,7 +192,7 @@ int main(int argc, char** argv) try {
     benchmark::RegisterBenchmark(each.name().c_str(),
                                  [&each](benchmark::State& state) { measure(state, each); })
         ->UseRealTime()
-        ->MinTime(0.01)
+        ->MinTime(0.02)
         ->Repetitions(each.work.starts_with("sweep") || each.work.starts_with("heavy") ? 3 : 9);
   }
   ratio_reporter reporter;

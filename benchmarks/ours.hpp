@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <spanwise/spanwise.hpp>
 
 #include "workloads.hpp"
@@ -13,11 +14,15 @@ inline constexpr auto triad_body = [](auto x, auto y) { return x + triad_scale *
 
 template <int Rounds>
 inline constexpr auto churn_body = [](auto x) {
-  if constexpr (Rounds <= 64) {
+  const auto unrolled = [&] {
+    constexpr int count = std::min(Rounds, 64);
 #pragma GCC unroll 64
-    for (int round = 0; round < Rounds; ++round) x = sw::fma(x, 0.999F, 0.01F);
+    for (int round = 0; round < count; ++round) x = sw::fma(x, 0.999F, 0.01F);
+  };
+  if constexpr (Rounds <= 64) {
+    unrolled();
   } else {
-    sw::for_(sw::like(x, Rounds / 64), [&](auto) { x = churn_body<64>(x); });
+    sw::for_(sw::like(x, Rounds / 64), [&](auto) { unrolled(); });
   }
   return x;
 };
@@ -35,7 +40,7 @@ inline double learning_time(const std::string& contender, std::int64_t size) {
   return learns ? 0.05 + 1.5e-8 * static_cast<double>(std::min<std::int64_t>(size, 1 << 26)) : 0;
 }
 
-inline const std::vector<float>& readable(const std::vector<float>& values) { return values; }
+inline std::span<const float> readable(const std::vector<float>& values) { return values; }
 inline auto readable(const sw::vector<float>& values) { return values.read(); }
 
 /// The samples themselves, or a resident copy of them.

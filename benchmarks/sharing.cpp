@@ -68,7 +68,7 @@ void enter_sharing(bool has_gpu) {
       {"sw host", sw::host}, {"sw cpu", sw::cpu}, {"sw automatic", sw::automatic}};
   if (has_gpu) {
     policies.emplace_back("sw gpu", sw::gpu);
-    policies.emplace_back("sw split", sw::split(sw::host, sw::gpu));
+    policies.emplace_back("sw split", sw::split(sw::cpu, sw::gpu));
   }
   for_each_intensity([&](auto rounds) {
     enter_map<std::vector<float>>(sweep_name(rounds), sweep_size, policies, churn_body<rounds>,

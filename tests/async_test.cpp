@@ -25,7 +25,7 @@ std::string standard_error_of(sw::detail::function_ref<void()> action) {
   action();
   dup2(original, STDERR_FILENO);
   close(original);
-  std::rewind(capture);
+  REQUIRE(std::fseek(capture, 0, SEEK_SET) == 0);
   std::string written(256, '\0');
   written.resize(std::fread(written.data(), 1, written.size(), capture));
   std::fclose(capture);

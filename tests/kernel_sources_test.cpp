@@ -154,6 +154,21 @@ TEST_CASE("a wrong ndrange, or too short a range, is refused") {
                                    [&] { sw::parallel_for(sw::any_policy(sw::host), 4, k, out); });
 }
 
+TEST_CASE("same_bits rounds each operation, as the host does") {
+  const sw::kernel k{
+      "kernel void k(global float* x) { const float v = x[get_global_id(0)]; x[get_global_id(0)] = "
+      "(v * v - v) / sqrt(v); }",
+      "k"};
+  const auto initial = random_values(512, 0.5F, 2.F);
+  auto expected = initial;
+  for (float& v : expected) v = (v * v - v) / std::sqrt(v);
+  for_each_device_policy(512, [&](const sw::any_policy& policy) {
+    auto x = initial;
+    sw::parallel_for(policy, sw::ndrange{.global = {512}, .local = {8}}, k.same_bits(), x);
+    CHECK(first_difference(x, expected) == -1);
+  });
+}
+
 TEST_CASE("a scalar that two engines write is one of their values, never a mix") {
   const sw::kernel k{R"(
     typedef struct { char tag; int value; } flag;

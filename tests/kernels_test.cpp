@@ -181,6 +181,7 @@ TEST_CASE("a window's radii are in OpenCL's order, and only its rows travel") {
   constexpr std::size_t height = 64;
   const auto in = random_values(width * height, 0, 99);
   std::vector<int> expected;
+  expected.reserve(in.size());
   for (std::size_t i = 0; i < in.size(); ++i)
     expected.push_back(in[(i + in.size() - 2 * width) % in.size()] -
                        in[i / width * width + (i + 1) % width]);

@@ -43,6 +43,7 @@ TEST_CASE("each segment's sum has the bits of a reduce of it") {
     const auto offsets = offsets_of(lengths, lengths.size() == 16 ? 0 : 3);
     const auto values = random_values(offsets.back() + 2, -1.F, 3.F);
     std::vector<float> expected;
+    expected.reserve(lengths.size());
     for (std::size_t k = 0; k < lengths.size(); ++k)
       expected.push_back(sw::reduce(sw::host, segment_of(values, offsets, k), 0.5F));
     const sw::vector resident(values);

@@ -7,12 +7,10 @@
 
 namespace {
 
-const char* const contender = "Boost.Compute";
-
 /// The device's buffer is allocated once; the copies are timed.
 template <int Rounds>
 void enter_with_copies(const std::string& work, std::int64_t size) {
-  enter(work, size, contender, [=]() -> trial {
+  enter(work, size, "Boost.Compute", [=]() -> trial {
     const auto on_device = allocate(size);
     const auto out = std::make_shared<std::vector<float>>(size);
     const auto function = compute::make_function_from_source<float(float)>(
@@ -32,7 +30,7 @@ void enter_with_copies(const std::string& work, std::int64_t size) {
 
 void enter_boost_compute() {
   for (const std::int64_t size : resident_sizes) {
-    enter("gpu_map", size, contender, [=]() -> trial {
+    enter("gpu_map", size, "Boost.Compute", [=]() -> trial {
       const auto out = allocate(size);
       const auto run = [=, x = upload(samples(size)), y = upload(samples(size, 1))] {
         compute::transform(x->begin(), x->end(), y->begin(), out->begin(),
@@ -41,14 +39,14 @@ void enter_boost_compute() {
       };
       return {run, [=] { return matches_map(download(*out), triad); }};
     });
-    enter("gpu_sum", size, contender, [=]() -> trial {
+    enter("gpu_sum", size, "Boost.Compute", [=]() -> trial {
       const auto sum = std::make_shared<float>();
       return {[=, x = upload(samples(size))] {
                 compute::reduce(x->begin(), x->end(), sum.get(), gpu_queue());
               },
               [=] { return is_sum(*sum, size); }};
     });
-    enter("gpu_dot", size, contender, [=]() -> trial {
+    enter("gpu_dot", size, "Boost.Compute", [=]() -> trial {
       const auto sum = std::make_shared<float>();
 
       const auto run = [=, x = upload(samples(size)), y = upload(samples(size, 1)),

@@ -234,7 +234,7 @@ cl_int launch_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank,
                      const std::size_t* offset, const std::size_t* global, const std::size_t* local,
                      cl_uint waits, const cl_event* wait_list, cl_event* event) {
   if (control.launches_to_failure > 0 && is_gpu(device_of(queue)) &&
-      --control.launches_to_failure == 0)
+      control.launches_to_failure.fetch_sub(1) == 1)
     return CL_OUT_OF_RESOURCES;
   const auto launch = [&] {
     return below->clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local, waits,

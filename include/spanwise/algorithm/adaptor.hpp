@@ -10,11 +10,9 @@ namespace spanwise::detail {
 /// Calls a user's function, and refuses it for a device as a body would be.
 template <class F, class... Values>
 SPANWISE_INLINE auto call_user(F& function, Values&... values) {
-  if constexpr (!any_recorded<Values...>) {
-    return function(values...);
-  } else if constexpr (is_pure<std::remove_const_t<F>, Values&...>()) {
-    return function(values...);
-  }
+  if constexpr (any_recorded<Values...>)
+    static_assert(is_pure<std::remove_const_t<F>, Values&...>());
+  return function(values...);
 }
 
 /// Assigns as `=` would, part by part if the target is recorded.

@@ -36,6 +36,10 @@ class recorded_job : public job {
     return std::make_unique<body_launcher>(*this, tape_, *compiled_, spec, sink());
   }
 
+  [[nodiscard]] double recording_seconds() const final {
+    return 20e-9 * static_cast<double>(tape_.nodes.size());
+  }
+
  private:
   /// The hint for this type of job, or null if it cannot be recorded.
   virtual compiled_body::hint* latest() = 0;

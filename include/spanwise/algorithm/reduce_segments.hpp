@@ -95,10 +95,6 @@ class segments_job final : public recorded_job {
   std::vector<target*> long_targets_;
 };
 
-template <bool Recordable, class T, class Op, class Segments, class Out>
-using segments_job_for =
-    segments_job<Recordable, T, decltype(generic(std::declval<Op>())), Segments, Out>;
-
 }  // namespace detail
 
 /// `out[i]` is what `reduce` gives for the values from `offsets[i]` up to `offsets[i + 1]`.
@@ -112,8 +108,9 @@ auto reduce_segments(const P& where, Values&& values, Offsets&& offsets, Out&& o
       {detail::const_storage_of(std::forward<Offsets>(offsets))}};
   const auto results = detail::output(std::forward<Out>(out));
   using job_type =
-      detail::segments_job_for<P::may_use_devices, T, Op, std::remove_const_t<decltype(in)>,
-                               std::remove_const_t<decltype(results)>>;
+      detail::segments_job<P::may_use_devices, T, decltype(detail::generic(std::move(op))),
+                           std::remove_const_t<decltype(in)>,
+                           std::remove_const_t<decltype(results)>>;
   return where.template submit<job_type>(std::move(init), detail::generic(std::move(op)), in,
                                          results);
 }

@@ -184,7 +184,7 @@ class expression_writer {
     }
     const scalar_type result =
         n.type == scalar_type::boolean ? mask_type(ir_[n.operands[0]].type) : n.type;
-    const std::string called = apply(name, n, result, vector);
+    std::string called = apply(name, n, result, vector);
     if (n.type != scalar_type::boolean) return called;
     return as_bool(vector ? called : text(called, " != 0"), ir_[n.operands[0]].type, vector);
   }

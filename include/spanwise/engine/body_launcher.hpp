@@ -57,10 +57,9 @@ class body_launcher final : public launcher {
     const mirror& results = *used.results;
     const bool direct = results.direct() != nullptr;
     const bool writes_host = sink_ != nullptr || (used.staging && reads_each_byte_once());
-    // A signal costs each group a fence, which only groups that live long enough can hide.
-    const bool signals =
-        direct && !has_segments && shape.groups <= most_signalling_groups &&
-        (writes_host || shape.tile > program_.source.width || program_.shape.group_per_segment);
+    // A signal costs each group a fence, which only few groups, or long-lived ones, can hide.
+    const bool is_long_lived = writes_host || shape.tile > program_.source.width;
+    const bool signals = direct && !has_segments && shape.groups <= (is_long_lived ? 16384 : 4096);
     if (!std::exchange(used.header_is_known, false)) {
       constexpr std::int32_t zero = 0;
       used.commands.fill(results.on_device(), 0, device_.lanes.result_bytes(), &zero, sizeof zero);
@@ -101,8 +100,6 @@ class body_launcher final : public launcher {
   [[nodiscard]] const std::string& source() const override { return program_.source.text; }
 
  private:
-  static constexpr std::int64_t most_signalling_groups = 16384;  // More would queue for the count.
-
   static results_header& header_of(const lane& used) {
     return *reinterpret_cast<results_header*>(used.results->on_host());
   }

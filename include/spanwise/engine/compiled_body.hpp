@@ -31,14 +31,9 @@ inline target target_for(const engine_spec& spec) {
 }
 
 inline std::string build_options_for(const engine_spec& spec) {
-  const device_properties& device = spec.device->properties;
-  std::string options = "-cl-std=CL1.2 -w";
-  if (spec.fast_math) options += " -cl-fast-relaxed-math";
-  if (!spec.fast_math && device.rounds_division)
-    options += " -cl-fp32-correctly-rounded-divide-sqrt";
   // Oclgrind cannot run all that its own optimiser and inliner emit.
-  if (device.is_oclgrind) options += " -cl-opt-disable -DSW_FUNCTION=static";
-  return options;
+  return text("-cl-std=CL1.2 -w", spec.rounding_option(),
+              spec.device->properties.is_oclgrind ? " -cl-opt-disable -DSW_FUNCTION=static" : "");
 }
 
 /// Whether segments are few enough to look at, long enough to occupy a group each, and so even that

@@ -145,8 +145,9 @@ class host_engine final : public engine {
       try {
         for (int k = 0; k < threads; ++k) {
           portion& from = portions[static_cast<std::size_t>((member + k) % threads)];
-          for (std::int64_t taken = 0;
-               from.next < from.last && (taken = from.next++) < from.last;) {
+          while (from.next < from.last) {
+            const std::int64_t taken = from.next++;
+            if (taken >= from.last) break;
             const interval part = interval{taken * piece, (taken + 1) * piece} & range;
             run_piece(part);
             done += part.size();

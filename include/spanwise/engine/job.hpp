@@ -29,6 +29,12 @@ struct engine_spec {
     return device == nullptr || device->properties.is_host_cpu();
   }
 
+  /// The build option for fast math, or else for correct rounding.
+  [[nodiscard]] const char* rounding_option() const {
+    if (fast_math) return " -cl-fast-relaxed-math";
+    return device->properties.rounds_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "";
+  }
+
   friend bool operator==(const engine_spec&, const engine_spec&) = default;
 };
 
@@ -101,6 +107,9 @@ class job {
   virtual void inspect() = 0;
 
   virtual std::unique_ptr<launcher> launcher_for(const engine_spec& spec) = 0;
+
+  /// About what `inspect` takes, which a call on the host alone is spared.
+  [[nodiscard]] virtual double recording_seconds() const { return 0; }
 
   virtual void check_lengths() const {
     for (const argument& each : arguments) check_length(each, space);

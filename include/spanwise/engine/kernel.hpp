@@ -16,6 +16,8 @@
 namespace spanwise {
 namespace detail {
 
+inline constexpr std::string_view same_bits_option = "-DSW_SAME_BITS";
+
 /// All that is known of one kernel of one source with one set of options. It lasts as long as the
 /// process, so a `sw::kernel` that is made again finds its programs.
 class known_kernel {
@@ -49,10 +51,13 @@ class known_kernel {
     std::unique_lock lock(mutex_);
     if (const auto found = variants_.find(key); found != variants_.end()) return found->second;
     lock.unlock();
-    variant made{prelude + source_, nullptr};
+    const bool same_bits = !spec.fast_math && options_.find(same_bits_option) != std::string::npos;
+    variant made{text(same_bits ? "#pragma OPENCL FP_CONTRACT OFF\n" : "", prelude, source_),
+                 nullptr};
     try {
       made.kernel = &spec.device->open().programs.kernel(
-          made.source, options_ + (spec.fast_math ? " -cl-fast-relaxed-math" : ""), name, builds);
+          made.source, options_ + (same_bits || spec.fast_math ? spec.rounding_option() : ""), name,
+          builds);
     } catch (const build_error& failure) {
       throw build_error(spec.name(), with_file_positions(failure.log(), made.source), made.source);
     }
@@ -87,17 +92,21 @@ class known_kernel {
 /// A kernel in OpenCL C, which runs unedited. It is built when a call first needs it.
 class kernel {
  public:
-  kernel(std::string source, std::string name)
-      : kernel(std::move(source), std::move(name), "<source>", "") {}
+  kernel(std::string source, const std::string& name)
+      : kernel(std::move(source), name, "<source>", "") {}
 
-  [[nodiscard]] static kernel from_file(const std::filesystem::path& file, std::string name) {
-    return {detail::read_file(file), std::move(name), file, ""};
+  [[nodiscard]] static kernel from_file(const std::filesystem::path& file,
+                                        const std::string& name) {
+    return {detail::read_file(file), name, file, ""};
   }
 
   /// A copy with more build options, such as "-DBLOCK=16 -I headers".
   [[nodiscard]] kernel options(std::string_view more) const {
     return {source_, known_->name, file_, detail::text(options_, " ", more)};
   }
+
+  /// A copy that rounds as lambdas do, so that devices of different makes give the same bits.
+  [[nodiscard]] kernel same_bits() const { return options(detail::same_bits_option); }
 
   [[nodiscard]] const std::string& name() const { return known_->name; }
   [[nodiscard]] detail::known_kernel& known() const { return *known_; }

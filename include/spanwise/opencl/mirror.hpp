@@ -22,7 +22,7 @@ class mirror {
       : device_(pool.allocate(bytes)) {
     static std::atomic<std::int64_t> pinned_bytes = 0;
     const auto size = static_cast<std::size_t>(bytes);
-    if (device.is_host_cpu() || (pinned_bytes += bytes) > pinned_budget) {
+    if (device.is_host_cpu() || pinned_bytes.fetch_add(bytes) + bytes > pinned_budget) {
       pageable_.resize(size);
       host_ = pageable_.data();
       return;

@@ -50,7 +50,7 @@ class automatic_run {
   static constexpr double bus_bytes_per_second = 120e9;
 
   static constexpr double long_call_seconds = 20e-3;
-  static constexpr double retry_patience = 150;  // A loser's retries take this share of the time.
+  static constexpr double retry_patience = 400;  // A retry waits this many times what it may lose.
 
   struct choice {
     team_history* team;
@@ -223,14 +223,17 @@ class automatic_run {
     for (const candidate& c : field) {
       if (&c == &best || c.at_best + c.charged >= to_beat) continue;
       // First calls are slow, and a split needs a few to find its balance.
-      const std::size_t fair_hearing = c.team->engines.size() > 1 ? 5 : 2;
+      const std::size_t fair_hearing = c.team->engines.size() > 1 ? 5 : 3;
       const bool is_close =
           expected(c) < (c.team->time.calls() == 0 && trial < count_ ? 2 : 4) * to_beat;
-      if (c.team->time.calls() < fair_hearing && (is_close || expected(c) < long_call_seconds / 10))
+      if (c.team->time.calls_since_retry() < fair_hearing &&
+          (is_close || expected(c) < long_call_seconds / 10))
         return {c.team, rest.size()};
       if (scale.clock - c.team->last_run >
-          retry_patience * (expected(c) - to_beat / 2 + 2 * c.migration))
+          retry_patience * (expected(c) - to_beat / 2 + 2 * c.migration)) {
+        c.team->time.retry();
         return {c.team, rest.size()};
+      }
     }
     return {best.team, rest.size()};
   }

@@ -30,6 +30,10 @@ class timing {
 
   [[nodiscard]] std::size_t calls() const { return calls_; }
 
+  /// A lone call finds its threads asleep and its caches cold, so a retry is several.
+  void retry() { retried_at_ = calls_; }
+  [[nodiscard]] std::size_t calls_since_retry() const { return calls_ - retried_at_; }
+
   /// Part of a range may be unlike the rest, so it counts only until a whole call is timed.
   void add(double seconds, bool whole_call) {
     (whole_call ? latest_[calls_++ % latest_.size()] : from_part_) = std::max(seconds, 1e-15);
@@ -38,6 +42,7 @@ class timing {
  private:
   std::array<double, 3> latest_{};
   std::size_t calls_ = 0;
+  std::size_t retried_at_ = 0;
   double from_part_ = 0;
 };
 

@@ -243,6 +243,7 @@ class scheduler {
     });
     scale_history& scale = history_.scale(job_.space.count());
     team_history& known = scale.team(team_);
+    if (has_device(team_)) seconds += job_.recording_seconds();
     scale.clock += seconds;
     known.last_run = scale.clock;
     if (is_default_)

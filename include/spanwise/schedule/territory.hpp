@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -39,7 +40,7 @@ class territory {
     for (std::size_t e = 0; e < homes_.size() && weight_left > 0; ++e) {
       const double part = static_cast<double>(weights[e]) / static_cast<double>(weight_left);
       weight_left -= weights[e];
-      for (auto due = static_cast<std::int64_t>(part * static_cast<double>(open.count()) + 0.5);
+      for (std::int64_t due = std::llround(part * static_cast<double>(open.count()));
            due > 0 && !open.empty();) {
         const interval taken = open.begin()->front(due);
         homes_[e].add(taken);

@@ -142,7 +142,7 @@ class include_expander {
       const bool ends_branch =
           k + 1 < tokens.size() && tokens[k].starts_line && tokens[k] == "#" &&
           (tokens[k + 1] == "endif" || tokens[k + 1] == "else" || tokens[k + 1] == "elif");
-      if (!is_directive(k, "include") && !(ends_branch && copied > 0)) continue;
+      if (!is_directive(k, "include") && (!ends_branch || copied == 0)) continue;
       const auto position = [&](std::size_t j) {
         return static_cast<std::size_t>(tokens[j].text.data() - source.data());
       };

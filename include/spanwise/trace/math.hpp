@@ -56,6 +56,7 @@ auto count_bits(math_function function, const X& x) {
 
 }  // namespace detail
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the parameter is a name
 #define SPANWISE_REAL_FUNCTION(name)                                \
   namespace detail {                                                \
   struct native_##name {                                            \
@@ -70,6 +71,7 @@ SPANWISE_QUICK_FUNCTIONS(SPANWISE_REAL_FUNCTION)
 SPANWISE_PREDICATES(SPANWISE_REAL_FUNCTION)
 SPANWISE_SLOW_FUNCTIONS(SPANWISE_REAL_FUNCTION)
 #undef SPANWISE_REAL_FUNCTION
+// NOLINTEND(bugprone-macro-parentheses)
 
 inline constexpr auto nearbyint = rint;
 inline constexpr auto lrint = []<number X>(const X& x) { return cast<long>(rint(x)); };
