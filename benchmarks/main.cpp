@@ -193,7 +193,7 @@ int main(int argc, char** argv) try {
                                  [&each](benchmark::State& state) { measure(state, each); })
         ->UseRealTime()
         ->MinTime(0.02)
-        ->Repetitions(each.work.starts_with("sweep") || each.work.starts_with("heavy") ? 3 : 9);
+        ->Repetitions(each.size >= sweep_size && each.contender != "sw automatic" ? 5 : 11);
   }
   ratio_reporter reporter;
   benchmark::RunSpecifiedBenchmarks(&reporter);

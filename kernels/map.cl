@@ -15,7 +15,10 @@ kernel void sw_main(SW_PARAMETERS) {
 #else
   // Each work-item runs one pack or two, a group's width apart.
   const long apart = get_local_size(0) * SW_WIDTH;
-  const long start = SW_FIRST + get_group_id(0) * get_local_size(0) * SW_TILE;
+  // The slow packs at a window's first and last rows run in mid-launch, where others hide them.
+  uint group = get_group_id(0) + (SW_WINDOWS ? get_num_groups(0) / 2 : 0);
+  if (SW_WINDOWS && group >= get_num_groups(0)) group -= get_num_groups(0);
+  const long start = SW_FIRST + group * get_local_size(0) * SW_TILE;
   long first = start + get_local_id(0) * SW_WIDTH;
   if (SW_WIDTH > 1 && !SW_WINDOWS && SW_TILE > SW_WIDTH && SW_ALIGNED &&
       start + 2 * apart <= SW_LAST) {

@@ -68,7 +68,7 @@ class automatic_run {
   };
 
   [[nodiscard]] double expected(const candidate& c) const {
-    const double doubt = c.team->engines.size() > 1 ? 1.07 : 1;  // A split's times vary more.
+    const double doubt = c.team->engines.size() > 1 ? 1.05 : 1;  // A split's times vary more.
     return doubt * c.team->time.item_seconds() * static_cast<double>(count_) + c.charged;
   }
 

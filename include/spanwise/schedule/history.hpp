@@ -20,12 +20,11 @@ namespace spanwise::detail {
 /// How long a team takes for one index, leaving out moves of resident data.
 class timing {
  public:
-  /// The best of the latest calls, since noise only ever adds time. 0 is unknown.
+  /// The median of the latest three calls, or the best of fewer. 0 is unknown.
   [[nodiscard]] double item_seconds() const {
-    if (calls_ == 0) return from_part_;
-    return *std::min_element(
-        latest_.begin(),
-        latest_.begin() + static_cast<std::ptrdiff_t>(std::min(calls_, latest_.size())));
+    const auto [a, b, c] = latest_;
+    if (calls_ < latest_.size()) return calls_ == 0 ? from_part_ : calls_ == 1 ? a : std::min(a, b);
+    return std::clamp(c, std::min(a, b), std::max(a, b));
   }
 
   [[nodiscard]] std::size_t calls() const { return calls_; }
