@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -35,6 +36,10 @@ struct analysis {
       // The host reads the offsets to learn which values travel.
       if (parameters[k].kind == argument_kind::offsets) usages[k].needs_values = true;
     }
+  }
+
+  [[nodiscard]] bool has(argument_kind wanted) const {
+    return std::ranges::count(parameters, wanted, &parameter::kind) > 0;
   }
 
   ir code;

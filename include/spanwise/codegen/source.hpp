@@ -65,9 +65,7 @@ class source_writer {
     std::string& all = out_.text;
     all = text(settings(), skeleton::lanes, out_.width > 16 ? skeleton::wide : "", skeleton::faults,
                skeleton::place, skeleton::access);
-    if (std::ranges::any_of(program_.parameters, [](const parameter& p) {
-          return p.kind == argument_kind::accumulate;
-        })) {
+    if (program_.has(argument_kind::accumulate)) {
       all += skeleton::accumulate;
     }
     for (const std::string& definition : needed_.macro_calls) all += definition + "\n";
@@ -131,9 +129,7 @@ class source_writer {
     define("WIDTH", out_.width);
     define("LIGHT", is_light(program_));
     define("RANK", program_.rank);
-    define("WINDOWS", std::ranges::any_of(program_.parameters, [](const parameter& p) {
-             return p.kind == argument_kind::window;
-           }));
+    define("WINDOWS", program_.has(argument_kind::window));
     define("SEGMENTS", program_.kind == skeleton_kind::segments);
     define("MAX_ROWS", out_.max_rows);
     define("VALUE_SIZE", program_.result_size);

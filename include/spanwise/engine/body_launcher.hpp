@@ -140,7 +140,10 @@ class body_launcher final : public launcher {
     // Teams end at different times, and a group holds its registers until the last has.
     const bool has_teams =
         facts_.kind == skeleton_kind::segments && !program_.shape.group_per_segment;
-    return std::min<std::int64_t>(has_teams ? 64 : 256, kernel_.max_group());
+    return std::min<std::int64_t>(has_teams                           ? 64
+                                  : facts_.has(argument_kind::window) ? 128
+                                                                      : 256,
+                                  kernel_.max_group());
   }
 
   void set_words(std::vector<std::uint64_t>& words, interval piece, const launch_shape& shape,

@@ -83,9 +83,10 @@ class tiling {
     const std::int64_t width = source_.width;
     if (!is_cpu_ && facts_.kind == skeleton_kind::map) {
       // A second pack keeps more loads in flight, once there are work-items to spare.
-      const bool has_windows =
-          std::ranges::count(facts_.parameters, argument_kind::window, &parameter::kind) > 0;
-      return width > 1 && !has_windows && piece.size() >= units_ * 1024 * width ? 2 * width : width;
+      return width > 1 && !facts_.has(argument_kind::window) &&
+                     piece.size() >= units_ * 1024 * width
+                 ? 2 * width
+                 : width;
     }
     // Enough tiles to even out the compute units, each long enough to be worth starting.
     const std::int64_t even = piece.size() / (units_ * (is_cpu_ ? 64 : 4));
