@@ -108,7 +108,8 @@ class each_task {
                           : nullptr;
       fetch(part, source != nullptr ? target : nullptr, part.all(), moved_);
       if (source != nullptr) {
-        used->commands.copy(on_device, bytes.first, source, bytes.size());
+        used->commands.copy(on_device, bytes.first, source,
+                            part.bytes(part.data.in_resident(part.all())));
       } else {
         std::copy_n(part.data.host(), bytes.size(), gathered.host() + bytes.first);
       }

@@ -25,8 +25,9 @@ class device_engine final : public engine {
       const argument& each = job_.arguments[k];
       if (!each.use.any() || each.data.size == 0) continue;
       const bool merges = each.kind == argument_kind::accumulate || each.is_shared;
-      if (!merges && !in_place() && each.data.resident != nullptr) {
-        bindings_[k] = {each.data.resident->buffer_on(device), 0, each.all()};
+      const bool is_misplaced = job_.whole_buffer_alignment != 0 && each.data.first != 0;
+      if (!merges && !is_misplaced && !in_place() && each.data.resident != nullptr) {
+        bindings_[k] = {each.data.resident->buffer_on(device), each.data.first_byte(), each.all()};
         if (bindings_[k].memory != nullptr) continue;
       }
       if (!merges && can_use_host_memory(k)) {
@@ -43,13 +44,14 @@ class device_engine final : public engine {
       fetch(job_.arguments[k], where, touched, moved);
       if (where == nullptr || job_.arguments[k].kind != argument_kind::segments) return;
       bindings_[k].held = touched;  // Segments are checked against the part that is current.
-      bindings_[k].offset = job_.arguments[k].bytes(touched.first);
+      bindings_[k].offset =
+          job_.arguments[k].bytes(job_.arguments[k].data.in_resident(touched).first);
     });
     try {
       launch(chunk);
     } catch (...) {
       for_each_vector(chunk, [&](std::size_t k, place where, interval touched) {
-        if (job_.arguments[k].use.writes) job_.arguments[k].data.resident->distrust(where, touched);
+        distrust(job_.arguments[k], where, touched);
       });
       throw;
     }

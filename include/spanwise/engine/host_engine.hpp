@@ -86,8 +86,7 @@ class host_engine final : public engine {
       if (succeeded || each.use.needs_values) {
         mark_written(each, nullptr, footprint(job_.arguments, k, job_.space, chunk, moved));
       } else {
-        each.data.resident->distrust(nullptr,
-                                     footprint(job_.arguments, k, job_.space, chunk, moved));
+        distrust(each, nullptr, footprint(job_.arguments, k, job_.space, chunk, moved));
       }
     }
   }

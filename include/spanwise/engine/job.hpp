@@ -91,6 +91,8 @@ constexpr std::int64_t grain_for(std::int64_t count) {
   return std::clamp<std::int64_t>(floor_power_of_two(count / 16384), coarse, 4096);
 }
 
+class engine;
+
 /// A range of indices to run, with all that engines need to know about it.
 class job {
  public:
@@ -108,6 +110,15 @@ class job {
 
   virtual std::unique_ptr<launcher> launcher_for(const engine_spec& spec) = 0;
 
+  /// Null, unless the job is more than chunks that may run in any order.
+  virtual std::unique_ptr<engine> own_engine(const engine_spec& spec);
+
+  /// Says that sharing the job between engines cannot pay.
+  void keep_whole() {
+    unit = std::max<std::int64_t>(space.count(), 1);
+    runs_alone = true;
+  }
+
   /// About what `inspect` takes, which a call on the host alone is spared.
   [[nodiscard]] virtual double recording_seconds() const { return 0; }
 
@@ -122,7 +133,9 @@ class job {
   std::span<argument> arguments;
   bool checked = true;
   bool runs_on_host = true;
-  std::int64_t unit = 1;  // Every launch is a multiple of it.
+  bool runs_alone = false;
+  bool shuns_cpu_device = false;  // Host threads are always faster.
+  std::int64_t unit = 1;          // Every launch is a multiple of it.
   std::size_t whole_buffer_alignment =
       0;  // If not 0, each buffer must start with element 0, so aligned.
 
@@ -156,5 +169,7 @@ class engine {
   int cores = 0;  // The host cores that it may use; 0 for all.
   traffic moved;
 };
+
+inline std::unique_ptr<engine> job::own_engine(const engine_spec& /*spec*/) { return nullptr; }
 
 }  // namespace spanwise::detail

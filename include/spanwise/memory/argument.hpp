@@ -18,6 +18,22 @@ namespace spanwise::detail {
 template <class T>
 inline constexpr char type_tag = 0;
 
+/// Where the elements of a strided view or a grid lie in their array.
+struct spacing {
+  std::int64_t count = 0;
+  std::int64_t step = 0;  // 0 if the argument is no such view.
+  std::int64_t skip = 0;
+  std::int64_t columns = 1;
+  std::int64_t pitch = 1;
+
+  [[nodiscard]] std::int64_t position(std::int64_t index) const {
+    const std::int64_t cell = skip + index * step;
+    return cell / columns * pitch + cell % columns;
+  }
+
+  friend bool operator==(const spacing&, const spacing&) = default;
+};
+
 /// One range of a call, as engines see it.
 struct argument : parameter {
   storage data;
@@ -25,12 +41,15 @@ struct argument : parameter {
   int number = 0;                               // Among the user's arguments, from 1.
   bool is_bytes = true;                         // Copying its bytes copies its value.
   std::int64_t block = 1;                       // For blocks.
+  detail::spacing spacing;                      // For blocks that stand for such a view.
   std::array<std::int64_t, max_rank> radius{};  // For a window.
   std::size_t radius_count = 0;
   std::int64_t (*read_offset)(const std::byte*) = nullptr;  // For offsets.
   std::int64_t (*longest_run)(const std::byte*, std::int64_t count, std::int64_t values) = nullptr;
   const accumulation_rule* rule = nullptr;  // For accumulate.
   std::int64_t indices_per_block = 1;       // More when a work-group of a kernel shares one.
+  bool appended = false;                    // A `whole` that an ordered job fills from its start.
+  bool revised = false;                     // Its latest element may be written again.
   bool overwritten = false;  // The user or the algorithm promises to set every element.
   const scalar_layout* layout = nullptr;  // Which bytes change together, if merge_unit cannot say.
   std::size_t merge_unit = 1;             // The bytes of a written `whole` that change together.
@@ -80,7 +99,8 @@ inline std::int64_t halo_of(const argument& window, const shape& space) {
 
 inline std::int64_t offset_at(const argument& offsets, std::int64_t position, traffic& moved) {
   if (offsets.data.resident != nullptr)
-    offsets.data.resident->fetch(nullptr, {position, position + 1}, moved);
+    offsets.data.resident->fetch(nullptr, offsets.data.in_resident({position, position + 1}),
+                                 moved);
   return offsets.read_offset(offsets.data.host() + offsets.bytes(position));
 }
 
@@ -92,6 +112,8 @@ inline interval footprint(std::span<const argument> arguments, std::size_t k, co
   switch (of.kind) {
     case argument_kind::element:
     case argument_kind::blocks:
+      if (of.spacing.step != 0)
+        return {of.spacing.position(chunk.first), of.spacing.position(chunk.last - 1) + 1};
       if (of.indices_per_block > 1)
         chunk = {chunk.first / of.indices_per_block, chunk.last / of.indices_per_block};
       return of.clip({chunk.first * of.block, chunk.last * of.block});
@@ -126,12 +148,19 @@ void for_each_part(const argument& of, interval touched, Action action) {
 /// Makes what a chunk will read of a `sw::vector` current in `where`.
 inline void fetch(const argument& of, place where, interval touched, traffic& moved) {
   if (of.data.resident == nullptr || !of.use.needs_values) return;
-  for_each_part(of, touched,
-                [&](interval part, std::int64_t) { of.data.resident->fetch(where, part, moved); });
+  for_each_part(of, touched, [&](interval part, std::int64_t) {
+    of.data.resident->fetch(where, of.data.in_resident(part), moved);
+  });
 }
 
 inline void mark_written(const argument& of, place where, interval touched) {
-  if (of.data.resident != nullptr && of.use.writes) of.data.resident->mark_written(where, touched);
+  if (of.data.resident != nullptr && of.use.writes)
+    of.data.resident->mark_written(where, of.data.in_resident(touched));
+}
+
+inline void distrust(const argument& of, place where, interval touched) {
+  if (of.data.resident != nullptr && of.use.writes)
+    of.data.resident->distrust(where, of.data.in_resident(touched));
 }
 
 }  // namespace spanwise::detail

@@ -20,9 +20,17 @@ struct storage {
   std::byte* borrowed = nullptr;
   residency* resident = nullptr;
   std::int64_t size = 0;
+  std::int64_t first = 0;  // Where a slice starts in `resident`.
 
   [[nodiscard]] std::byte* host() const {
-    return resident != nullptr ? resident->host() : borrowed;
+    return resident != nullptr ? resident->host() + first_byte() : borrowed;
+  }
+
+  [[nodiscard]] std::int64_t first_byte() const { return first * resident->element_size(); }
+
+  /// These elements, as `resident` counts them.
+  [[nodiscard]] interval in_resident(interval part) const {
+    return {first + part.first, first + part.last};
   }
 
   friend bool operator==(const storage&, const storage&) = default;
@@ -33,13 +41,22 @@ template <class T, bool Lasting>
 struct typed_storage : storage {
   using element = T;
   static constexpr bool lasting = Lasting;
+
+  [[nodiscard]] typed_storage part(interval kept) const {
+    if (resident != nullptr) return {{nullptr, resident, kept.size(), first + kept.first}};
+    return {{borrowed + kept.first * std::int64_t{sizeof(T)}, nullptr, kept.size()}};
+  }
 };
+
+/// A slice of an array, which is an array too.
+template <class R>
+concept array_slice = requires(const std::remove_cvref_t<R>& slice) { slice.sliced_storage(); };
 
 }  // namespace detail
 
-/// A contiguous sized range, or a `sw::vector`.
+/// A contiguous sized range, a `sw::vector`, or a `views::slice` of either.
 template <class R>
-concept range = detail::is_resident_vector<std::remove_cvref_t<R>> ||
+concept range = detail::is_resident_vector<std::remove_cvref_t<R>> || detail::array_slice<R> ||
                 (std::ranges::contiguous_range<R> && std::ranges::sized_range<R>);
 
 namespace detail {
@@ -47,7 +64,9 @@ namespace detail {
 template <range R>
 auto storage_of(R&& source) {
   using named = std::remove_reference_t<R>;
-  if constexpr (is_resident_vector<std::remove_cv_t<named>>) {
+  if constexpr (array_slice<R>) {
+    return source.sliced_storage();
+  } else if constexpr (is_resident_vector<std::remove_cv_t<named>>) {
     using element = std::conditional_t<std::is_const_v<named>, const typename named::value_type,
                                        typename named::value_type>;
     return typed_storage<element, std::is_lvalue_reference_v<R>>{

@@ -41,6 +41,7 @@ class residency : public std::enable_shared_from_this<residency> {
         on_host_({0, size}) {}
 
   [[nodiscard]] std::int64_t size() const { return size_; }
+  [[nodiscard]] std::int64_t element_size() const { return element_size_; }
 
   /// Pages that nobody touches cost nothing, so data that stays on a device takes no host memory.
   std::byte* host() {

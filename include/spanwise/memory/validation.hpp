@@ -33,6 +33,7 @@ inline void check_length(const argument& checked, const shape& space) {
       if (size != count) refuse(text(count));
       break;
     case argument_kind::blocks:
+      if (checked.spacing.step != 0) break;  // Its view has been checked.
       if (checked.block == 0 ? size != 0
                              : size % checked.block != 0 || size / checked.block != count) {
         refuse(text(count, " blocks of ", checked.block));
@@ -53,6 +54,8 @@ inline claim claim_of(const argument& of) {
 }
 
 inline bool overlap(const argument& a, const argument& b) {
+  if (a.data.resident != nullptr && a.data.resident == b.data.resident)
+    return !(a.data.in_resident(a.all()) & b.data.in_resident(b.all())).empty();
   return a.data.size != 0 && b.data.size != 0 && claim_of(a).overlaps(claim_of(b).addresses);
 }
 
@@ -61,7 +64,7 @@ inline bool element_for_element(std::span<const argument> arguments, std::size_t
   const argument& a = arguments[j];
   const argument& b = arguments[k];
   if (a.data != b.data || a.kind != b.kind || a.element_size != b.element_size ||
-      a.block != b.block || a.type != b.type)
+      a.block != b.block || a.spacing != b.spacing || a.type != b.type)
     return false;
   if (a.kind == argument_kind::segments) return arguments[j - 1].data == arguments[k - 1].data;
   return a.kind == argument_kind::element || a.kind == argument_kind::blocks ||
@@ -129,7 +132,8 @@ class write_guard {
       const argument& each = arguments[k];
       if (!each.is_bytes || !may_conflict(arguments, k)) continue;
       traffic unreported;
-      if (each.data.resident != nullptr) each.data.resident->fetch(nullptr, each.all(), unreported);
+      if (each.data.resident != nullptr)
+        each.data.resident->fetch(nullptr, each.data.in_resident(each.all()), unreported);
       saved_.emplace_back(
           k, std::vector(each.data.host(), each.data.host() + each.bytes(each.data.size)));
     }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "../core/clock.hpp"
+#include "../core/interval.hpp"
 #include "program.hpp"
 
 namespace spanwise::detail {
@@ -47,9 +48,10 @@ class queue {
              to);
   }
 
-  /// Copies from the start of one buffer into another.
-  void copy(cl_mem to, std::int64_t offset, cl_mem from, std::int64_t bytes) {
-    submit("a copy", clEnqueueCopyBuffer, from, to, std::size_t{0}, size(offset), size(bytes));
+  void copy(cl_mem to, std::int64_t offset, cl_mem from, interval bytes) {
+    if (!bytes.empty())
+      submit("a copy", clEnqueueCopyBuffer, from, to, size(bytes.first), size(offset),
+             size(bytes.size()));
   }
 
   /// The pattern's size must be a power of two, up to 128.

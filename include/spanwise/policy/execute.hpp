@@ -101,6 +101,10 @@ SPANWISE_NOINLINE inline void execute(const plan& chosen, std::span<const engine
       has_device(team) ? share_inputs(work) : std::vector<std::shared_ptr<residency>>();
   if (chosen.is_automatic) {
     automatic_run(work, team[0], history, watcher).run();
+  } else if (work.runs_alone && team.size() > 1) {
+    watcher.note("ran on the fastest engine alone: sharing this algorithm does not pay");
+    for (std::size_t e = 0; e < team.size(); ++e) watcher.report(team, e, nullptr, {});
+    automatic_run(work, team, history, watcher).run();
   } else {
     scheduler all(work, range, team, chosen.balancer, history, watcher);
     all.prepare();

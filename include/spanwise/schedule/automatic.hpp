@@ -30,6 +30,17 @@ class automatic_run {
         watcher_(watcher),
         count_(work.space.count()) {}
 
+  /// Chooses one of `engines`, for a job that a split cannot share.
+  automatic_run(job& work, std::span<const engine_spec> engines, kernel_history& history,
+                observer& watcher)
+      : automatic_run(work, engines[0], history, watcher) {
+    const auto threads = std::ranges::find(engines, nullptr, &engine_spec::device);
+    base_ = threads != engines.end()
+                ? *threads
+                : *std::ranges::min_element(engines, {}, &engine_spec::uses_host_cores);
+    named_ = engines;
+  }
+
   void run() {
     for (interval rest{0, count_}; !rest.empty();) {
       const choice next = choose(rest);
@@ -112,7 +123,9 @@ class automatic_run {
         host.timed() ? std::max(history_.spent_without_devices, remaining / 2) : 1e9;
     const bool started = inventory::taken;
     std::vector<candidate> field{host};
-    if (started || allowance >= start_up_seconds + gpu_build_seconds) {
+    if (!named_.empty()) {
+      add_named(field, scale);
+    } else if (started || allowance >= start_up_seconds + gpu_build_seconds) {
       lock.unlock();
       const inventory& machine = immortal<inventory>();
       lock.lock();
@@ -134,6 +147,14 @@ class automatic_run {
                     job_.grain());
   }
 
+  void add_named(std::vector<candidate>& field, scale_history& scale) {
+    for (const engine_spec& engine : named_) {
+      if (engine == base_ || (job_.shuns_cpu_device && engine.uses_host_cores())) continue;
+      if (const candidate c = assess(scale, {&engine, 1}, &engine); !c.team->unusable)
+        field.push_back(c);
+    }
+  }
+
   void add_devices(std::vector<candidate>& field, scale_history& scale, const inventory& machine,
                    double allowance) {
     field.reserve(4);
@@ -147,7 +168,8 @@ class automatic_run {
     };
     // `host` and `cpu` use the same cores, so a split takes only the faster.
     const candidate* cores = base_.uses_host_cores() ? field.data() : nullptr;
-    if (!machine.cpus.empty() && machine.cpus[0].state().properties.is_host_cpu()) {
+    if (!job_.shuns_cpu_device && !machine.cpus.empty() &&
+        machine.cpus[0].state().properties.is_host_cpu()) {
       const candidate* const cpu = enter_alone(machine.cpus[0]);
       if (cores == nullptr || (cpu != nullptr && cpu->timed() && expected(*cpu) < expected(*cores)))
         cores = cpu;
@@ -191,7 +213,7 @@ class automatic_run {
       const double per_byte = history_.bus_seconds_per_byte;
       const std::int64_t stale =
           each.use.needs_values
-              ? each.bytes(each.data.size - available_to(*alone, *each.data.resident).count())
+              ? each.bytes(each.data.size - available_to(*alone, each.data).count())
               : 0;
       const std::int64_t returning = each.use.writes && !on_cores ? each.bytes(each.data.size) : 0;
       c.migration += static_cast<double>(stale) * per_byte;
@@ -255,6 +277,7 @@ class automatic_run {
   const engine_spec& settings_;
   engine_spec
       base_;  // Needs no trial: host threads, or the device that a user's kernel is built for.
+  std::span<const engine_spec> named_;
   kernel_history& history_;
   observer& watcher_;
   std::int64_t count_;

@@ -12,10 +12,14 @@
 namespace spanwise::detail {
 
 /// A device that has never been opened holds nothing, and asking must not open it.
-inline interval_set available_to(const engine_spec& engine, residency& data) {
-  if (engine.uses_host_cores()) return data.available_in(nullptr);
-  context* const opened = engine.device->opened();
-  return opened != nullptr ? data.available_in(opened) : interval_set();
+inline interval_set available_to(const engine_spec& engine, const storage& data) {
+  context* const opened = engine.uses_host_cores() ? nullptr : engine.device->opened();
+  interval_set available;
+  if (opened == nullptr && !engine.uses_host_cores()) return available;
+  for (const interval part : data.resident->available_in(opened))
+    available.add(interval{part.first - data.first, part.last - data.first} &
+                  interval{0, data.size});
+  return available;
 }
 
 /// Bytes of a move count for less the more calls are likely to profit from it.
@@ -42,7 +46,7 @@ inline locality locality_of(const job& work, const engine_spec& engine) {
   for (const argument& each : work.arguments) {
     if (!decides(each) || each.use.needs_values != reads) continue;
     interval_set indices;
-    for (const interval part : available_to(engine, *each.data.resident))
+    for (const interval part : available_to(engine, each.data))
       indices.add({divide_up(part.first, each.block), part.last / each.block});
     found.resident = std::exchange(is_first, false) ? indices : found.resident & indices;
     if (reads) found.bytes_per_item += amortised(each.bytes(each.block), *each.data.resident);

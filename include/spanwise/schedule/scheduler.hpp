@@ -50,7 +50,9 @@ class scheduler {
     if (balancer_) deal_first_chunks();
     for (std::size_t e = 0; e < team_.size(); ++e) {
       if (balancer_ && members_[e].chunk.empty()) continue;
-      if (team_[e].device == nullptr) {
+      if (std::unique_ptr<engine> own = job_.own_engine(team_[e])) {
+        members_[e].runner = std::move(own);
+      } else if (team_[e].device == nullptr) {
         members_[e].runner =
             std::make_unique<host_engine>(job_, team_[e], history_.host_item_seconds);
       } else {
