@@ -31,7 +31,7 @@ SW_FUNCTION sw_place sw_locate(SW_PARAMETERS, long index) {
     place.axis[k] = index - outer * SW_SIZE(k);
     index = outer;
   }
-  place.axis[0] = index;
+  place.axis[0] = SW_ROWS_BEFORE + index;
   return place;
 }
 
@@ -94,6 +94,7 @@ SW_FUNCTION SW_VECTOR(long) sw_neighbour(SW_PARAMETERS, sw_places at, int rule, 
   long count = 1;
   SW_EACH_AXIS {
     index = index * SW_SIZE(k) + sw_apply_edge(rule, SW_MOVED(k), SW_SIZE(k));
+    if (k == 0) index -= SW_ROWS_BEFORE;
     count *= SW_SIZE(k);
   }
   if (rule != sw_wrap) return index;

@@ -54,12 +54,13 @@ class body_job : public recorded_job {
   void with_host_body(interval chunk, Loop loop) {
     constexpr bool has_checks =
         ((Kinds::kind != argument_kind::element && Kinds::kind != argument_kind::window) || ...);
-    host_setting setting{arguments, space, chunk};
+    host_setting setting{arguments, space, chunk, in_grid};
+    const walk_type walk(space, in_grid, arguments);
     if constexpr (has_checks) {
-      checked ? loop(walk_type(space, arguments), bind<true>(setting, each_kind))
-              : loop(walk_type(space, arguments), bind<false>(setting, each_kind));
+      checked ? loop(walk, bind<true>(setting, each_kind))
+              : loop(walk, bind<false>(setting, each_kind));
     } else {
-      loop(walk_type(space, arguments), bind<true>(setting, each_kind));
+      loop(walk, bind<true>(setting, each_kind));
     }
     if (setting.strayed) throw index_error("a window offset is beyond the window's radius");
   }
@@ -118,9 +119,9 @@ class body_job : public recorded_job {
     return Recordable ? &of_this_type : nullptr;
   }
 
-  static index_for<Rank, recorded_index> record_index(const recorded_index& linear) {
+  index_for<Rank, recorded_index> record_index(const recorded_index& linear) const {
     if constexpr (Rank == 1) {
-      return linear;
+      return in_grid.all_rows > 0 ? detail::record<std::int64_t>(operation::coordinate) : linear;
     } else {
       std::array<recorded_index, Rank> axes;
       for (std::size_t axis = 0; axis < Rank; ++axis)

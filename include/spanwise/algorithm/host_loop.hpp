@@ -27,7 +27,8 @@ SPANWISE_INLINE auto call_with_lvalues(Body& body, Values&&... values) {
 template <std::size_t Rank, bool HasWindow, bool Accumulates>
 class host_walk {
  public:
-  host_walk(const shape& space, std::span<const argument> arguments) : space_(space) {
+  host_walk(const shape& space, const grid_place& place, std::span<const argument> arguments)
+      : space_(place.grid(space)), rows_before_(place.rows_before) {
     if constexpr (HasWindow) {
       for (const argument& each : arguments) {
         for (std::size_t axis = 0; axis < Rank; ++axis)
@@ -43,7 +44,7 @@ class host_walk {
     std::int64_t outer = chunk.first;
     for (std::size_t axis = row; axis > 0; outer /= space_.sizes[axis--])
       at[axis] = outer % space_.sizes[axis];
-    at[0] = outer;
+    at[0] = rows_before_ + outer;
 
     if constexpr (Rank == 1 && !HasWindow) return run<false>(chunk, at, visit);
     while (!chunk.empty()) {
@@ -92,6 +93,7 @@ class host_walk {
   }
 
   shape space_;
+  std::int64_t rows_before_;
   std::array<std::int64_t, Rank> reach_{};
 };
 
@@ -117,7 +119,7 @@ struct host_body {
   SPANWISE_INLINE auto operator()(const host_position<Rank, Interior>& position) {
     index_for<Rank, std::int64_t> index;
     if constexpr (Rank == 1) {
-      index = position.index;
+      index = position.at[0];
     } else {
       index = position.at;
     }

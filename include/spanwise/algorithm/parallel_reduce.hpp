@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <utility>
 
 #include "../memory/arguments.hpp"
@@ -35,9 +36,18 @@ class reduce_job final : public body_job<Recordable, Rank, Body, Kinds...>, tile
         init_(std::move(init)),
         op_(std::move(op)) {}
 
-  T run(const plan& chosen) {
+  T run(const plan& chosen) { return after_init(root(chosen)); }
+
+  /// The body's results combined, if there are any.
+  std::optional<T> root(const plan& chosen) {
     execute(chosen, *this, history_of<extent<Rank>, T, Op, Body, Kinds...>());
-    return found_.finish(op_, std::move(init_));
+    return found_.finish(op_);
+  }
+
+  T joined(T left, T right) { return combine_on_host<T>(op_, std::move(left), std::move(right)); }
+
+  T after_init(std::optional<T> value) {
+    return value ? joined(std::move(init_), std::move(*value)) : std::move(init_);
   }
 
   void run_on_host(interval chunk) override {

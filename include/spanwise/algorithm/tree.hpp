@@ -153,13 +153,15 @@ class subtrees {
     found_.emplace_back(covered, std::move(value));
   }
 
+  /// The value of the whole tree, if it has leaves. It leaves no subtree behind.
   template <class Op>
-  SPANWISE_HOST_LOOP T finish(Op& op, T init) {
-    if (found_.empty()) return init;
+  SPANWISE_HOST_LOOP std::optional<T> finish(Op& op) {
+    if (found_.empty()) return std::nullopt;
     sort();
     tree_builder<T> tree;
     for (auto& [covered, value] : found_) tree.push(op, covered, std::move(value));
-    return combine<T>(op, std::move(init), tree.finish(op));
+    found_.clear();
+    return tree.finish(op);
   }
 
  private:

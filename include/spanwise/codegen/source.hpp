@@ -138,6 +138,7 @@ class source_writer {
     lines += word_macro("FIRST", word::first);
     lines += word_macro("LAST", word::last);
     lines += word_macro("TILE", word::tile);
+    lines += word_macro("ROWS_BEFORE", word::rows_before);
     define("ALIGNED", text("(SW_LONG(", word::aligned, ") != 0)"));
     define("ALIGNED_ROWS", text("(SW_LONG(", word::aligned, ") == 2)"));
     define("STREAMS", text("(SW_LIGHT && SW_LONG(", word::streams, ") != 0)"));

@@ -27,7 +27,8 @@ inline constexpr std::size_t reciprocals = sizes + max_rank - 1;
 // For each axis: the coordinates at which a pack with windows is plain.
 inline constexpr std::size_t interior_first = reciprocals + max_rank;
 inline constexpr std::size_t interior_size = interior_first + max_rank;
-inline constexpr std::size_t ranges = interior_size + max_rank;
+inline constexpr std::size_t rows_before = interior_size + max_rank;  // See `grid_place`.
+inline constexpr std::size_t ranges = rows_before + 1;
 
 /// The byte in the buffer at which element 0 would be.
 constexpr std::size_t shift(std::size_t range) { return ranges + 3 * range; }

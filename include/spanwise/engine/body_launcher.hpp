@@ -160,12 +160,12 @@ class body_launcher final : public launcher {
     for (std::size_t k = 0; k < bindings.size(); ++k) {
       const argument& each = job_.arguments[k];
       const binding& bound = bindings[k];
-      const std::int64_t shift = bound.offset - each.bytes(bound.held.first);
+      const interval held{bound.held.first - each.skipped, bound.held.last - each.skipped};
+      const std::int64_t shift = bound.offset - each.bytes(held.first);
       bytes += each.bytes(bound.held.size());
       set(word::shift(k), shift);
-      set(word::held_first(k),
-          each.kind == argument_kind::accumulate ? bound.copies : bound.held.first);
-      set(word::held_last(k), bound.held.last);
+      set(word::held_first(k), each.kind == argument_kind::accumulate ? bound.copies : held.first);
+      set(word::held_last(k), held.last);
       const bool on_boundary = ((shift + each.bytes(piece.first)) & (each.bytes(width) - 1)) == 0;
       if (each.kind == argument_kind::element && each.use.any()) aligned = aligned && on_boundary;
       if (each.kind == argument_kind::window) aligned_rows = aligned_rows && on_boundary;
@@ -188,9 +188,10 @@ class body_launcher final : public launcher {
 
   void set_extent(std::span<std::uint64_t> words,
                   const std::array<std::int64_t, max_rank>& reach) const {
-    const detail::shape& space = job_.space;
+    const detail::shape space = job_.in_grid.grid(job_.space);
+    words[word::rows_before] = static_cast<std::uint64_t>(job_.in_grid.rows_before);
     const std::size_t row = space.rank - 1;
-    const bool narrow = space.count() >> 32 == 0 &&
+    const bool narrow = job_.space.count() >> 32 == 0 &&
                         space.sizes[std::min<std::size_t>(1, row)] > 1 && space.sizes[row] > 1;
     // Positions along a plain pack's row are ints, and cross an edge at most once.
     const bool rows_suit = reach[row] < std::min<std::int64_t>(space.sizes[row], 1 << 29) &&

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -130,6 +131,7 @@ class job {
   [[nodiscard]] std::int64_t grain() const { return unit * grain_for(space.count() / unit); }
 
   shape space;
+  grid_place in_grid;
   std::span<argument> arguments;
   bool checked = true;
   bool runs_on_host = true;
@@ -144,6 +146,9 @@ class job {
   traffic moved_before;
   std::vector<std::string> notes;
 };
+
+/// This process's share of cores that others use too; 0 if it has them all.
+inline std::atomic<int> allowed_cores = 0;
 
 /// One thing that runs chunks of a job. It lives for one call.
 class engine {
@@ -166,7 +171,7 @@ class engine {
 
   virtual void describe(spanwise::report& /*to*/) const {}
 
-  int cores = 0;  // The host cores that it may use; 0 for all.
+  int cores = allowed_cores;  // The host cores that it may use; 0 for all.
   traffic moved;
 };
 

@@ -34,6 +34,18 @@ struct spacing {
   friend bool operator==(const spacing&, const spacing&) = default;
 };
 
+/// Where a job's extent lies along the first axis of a grid that several processes share. Bodies
+/// and edge rules see the whole grid.
+struct grid_place {
+  std::int64_t rows_before = 0;
+  std::int64_t all_rows = 0;  // 0 if the extent is all there is.
+
+  [[nodiscard]] shape grid(shape part) const {
+    if (all_rows > 0) part.sizes[0] = all_rows;
+    return part;
+  }
+};
+
 /// One range of a call, as engines see it.
 struct argument : parameter {
   storage data;
@@ -53,6 +65,10 @@ struct argument : parameter {
   bool overwritten = false;  // The user or the algorithm promises to set every element.
   const scalar_layout* layout = nullptr;  // Which bytes change together, if merge_unit cannot say.
   std::size_t merge_unit = 1;             // The bytes of a written `whole` that change together.
+
+  // In part of a grid, a window's range has its halo too: `skipped` elements precede index 0.
+  bool has_halo = false;
+  std::int64_t skipped = 0;
 
   // Until the body is recorded, `use` is all that the types allow.
   usage use;
@@ -90,7 +106,8 @@ inline bool is_overwritten(std::span<const argument> arguments, std::size_t k) {
 inline std::int64_t halo_of(const argument& window, const shape& space) {
   std::int64_t halo = 0;
   for (std::size_t axis = 0; axis < space.rank; ++axis) {
-    const std::int64_t size = space.sizes[axis];
+    const std::int64_t size =
+        axis == 0 && window.has_halo ? window.data.size / space.stride(0) : space.sizes[axis];
     const bool jumps = window.edge == edge_rule::wrap && axis > 0 && window.radius[axis] > 0;
     halo += (jumps ? size - 1 : std::min(window.radius[axis], size)) * space.stride(axis);
   }
@@ -127,8 +144,8 @@ inline interval footprint(std::span<const argument> arguments, std::size_t k, co
     }
     case argument_kind::window: {
       const std::int64_t halo = halo_of(of, space);
-      const interval reach{chunk.first - halo, chunk.last + halo};
-      if (of.edge != edge_rule::wrap) return of.clip(reach);
+      const interval reach{of.skipped + chunk.first - halo, of.skipped + chunk.last + halo};
+      if (of.edge != edge_rule::wrap || of.has_halo) return of.clip(reach);
       return reach.size() < of.data.size ? reach : of.all();
     }
     default: return of.all();

@@ -91,7 +91,9 @@ constexpr std::int64_t apply_edge(edge_rule rule, std::int64_t position, std::in
 template <class T>
 struct window_frame {
   const T* elements;
-  shape space;
+  shape space;          // The whole grid.
+  std::int64_t origin;  // The grid's index at `elements`.
+  interval held;        // Around `elements`. Under the wrap rule it may reach past the grid's ends.
   std::array<std::int64_t, max_rank> radius;
   edge_rule edge;
   const T* outside;  // The value past the edges, or null.
@@ -131,6 +133,9 @@ class host_window {
     };
     (step(static_cast<std::int64_t>(given)), ...);
     if constexpr (Interior) return frame_.elements[index_ + position];
+    position -= frame_.origin;
+    if (position < frame_.held.first) position += frame_.space.count();
+    if (position >= frame_.held.last) position -= frame_.space.count();
     return inside || frame_.outside == nullptr ? frame_.elements[position] : *frame_.outside;
   }
 

@@ -24,6 +24,7 @@ struct host_setting {
   std::span<const argument> arguments;
   const shape& space;
   interval chunk;
+  grid_place place{};
   bool strayed = false;
   std::vector<host_copies::lease> leases{};
 };
@@ -32,7 +33,7 @@ struct host_setting {
 template <std::size_t Rank, bool Interior>
 struct host_position {
   std::int64_t index;
-  std::array<std::int64_t, Rank> at;
+  std::array<std::int64_t, Rank> at;  // In the whole grid.
 };
 
 /// What a kind is given to make its view in a recording.
@@ -222,8 +223,16 @@ struct window_kind : basic_kind<Storage, argument_kind::window> {
 
   template <bool Checked>
   [[nodiscard]] auto on_host(host_setting& call, std::size_t k) const {
-    const window_frame<plain> frame{this->elements(call.arguments[k]), call.space,   radius, edge,
-                                    outside ? &*outside : nullptr,     &call.strayed};
+    const argument& own = call.arguments[k];
+    const std::int64_t origin = call.place.rows_before * call.space.stride(0);
+    const window_frame<plain> frame{this->elements(own) + own.skipped,
+                                    call.place.grid(call.space),
+                                    origin,
+                                    {-own.skipped, own.data.size - own.skipped},
+                                    radius,
+                                    edge,
+                                    outside ? &*outside : nullptr,
+                                    &call.strayed};
     return [frame]<std::size_t Rank, bool Interior>(const host_position<Rank, Interior>& position) {
       return host_window<plain, Rank, Interior>(frame, position.index, position.at);
     };

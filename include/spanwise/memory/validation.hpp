@@ -15,6 +15,7 @@
 namespace spanwise::detail {
 
 inline void check_length(const argument& checked, const shape& space) {
+  if (checked.has_halo) return;
   const std::int64_t count = space.count();
   const std::int64_t size = checked.data.size;
   const auto refuse = [&](const std::string& needed) {
