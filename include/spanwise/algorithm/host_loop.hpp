@@ -27,8 +27,8 @@ SPANWISE_INLINE auto call_with_lvalues(Body& body, Values&&... values) {
 template <std::size_t Rank, bool HasWindow, bool Accumulates>
 class host_walk {
  public:
-  host_walk(const shape& space, const grid_place& place, std::span<const argument> arguments)
-      : space_(place.grid(space)), rows_before_(place.rows_before) {
+  host_walk(const shape& space, const grid_place& in_grid, std::span<const argument> arguments)
+      : space_(in_grid.grid(space)), rows_before_(in_grid.rows_before) {
     if constexpr (HasWindow) {
       for (const argument& each : arguments) {
         for (std::size_t axis = 0; axis < Rank; ++axis)

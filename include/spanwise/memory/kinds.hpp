@@ -24,7 +24,7 @@ struct host_setting {
   std::span<const argument> arguments;
   const shape& space;
   interval chunk;
-  grid_place place{};
+  grid_place in_grid{};
   bool strayed = false;
   std::vector<host_copies::lease> leases{};
 };
@@ -224,9 +224,9 @@ struct window_kind : basic_kind<Storage, argument_kind::window> {
   template <bool Checked>
   [[nodiscard]] auto on_host(host_setting& call, std::size_t k) const {
     const argument& own = call.arguments[k];
-    const std::int64_t origin = call.place.rows_before * call.space.stride(0);
+    const std::int64_t origin = call.in_grid.rows_before * call.space.stride(0);
     const window_frame<plain> frame{this->elements(own) + own.skipped,
-                                    call.place.grid(call.space),
+                                    call.in_grid.grid(call.space),
                                     origin,
                                     {-own.skipped, own.data.size - own.skipped},
                                     radius,
