@@ -5,6 +5,7 @@ project(spanwise VERSION 0.0.1 LANGUAGES CXX
 option(SPANWISE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SPANWISE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SPANWISE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(SPANWISE_BUILD_MPI_BENCHMARK "Build the benchmark of sw::mpi" OFF)
 option(SPANWISE_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/spanwise-dependencies.cmake)
@@ -27,6 +28,9 @@ target_compile_options(spanwise INTERFACE
   $<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-ffp-contract=off>)
 target_link_libraries(spanwise INTERFACE $<BUILD_INTERFACE:${spanwise_dependencies}>)
 
+set(spanwise_mpi_scope GLOBAL)
+include(cmake/spanwise-mpi.cmake)
+
 if(SPANWISE_INSTALL)
   include(CMakePackageConfigHelpers)
   set(config_home ${CMAKE_INSTALL_DATADIR}/cmake/spanwise)
@@ -36,12 +40,13 @@ if(SPANWISE_INSTALL)
   install(FILES LICENSE DESTINATION ${spanwise_home})
   install(TARGETS spanwise EXPORT spanwise-targets)
   install(EXPORT spanwise-targets NAMESPACE spanwise:: DESTINATION ${config_home})
-  install(FILES cmake/spanwise-config.cmake cmake/spanwise-dependencies.cmake
+  install(FILES cmake/spanwise-config.cmake cmake/spanwise-dependencies.cmake cmake/spanwise-mpi.cmake
                 ${PROJECT_BINARY_DIR}/spanwise-config-version.cmake
           DESTINATION ${config_home})
 endif()
 
-if(SPANWISE_BUILD_TESTS OR SPANWISE_BUILD_EXAMPLES OR SPANWISE_BUILD_BENCHMARKS)
+if(SPANWISE_BUILD_TESTS OR SPANWISE_BUILD_EXAMPLES OR SPANWISE_BUILD_BENCHMARKS
+   OR SPANWISE_BUILD_MPI_BENCHMARK)
   include(cmake/development.cmake)
 endif()
 if(SPANWISE_BUILD_TESTS OR SPANWISE_BUILD_BENCHMARKS)
@@ -53,7 +58,13 @@ endif()
 if(SPANWISE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  if(TARGET spanwise::mpi)
+    add_subdirectory(tests/mpi)
+  endif()
 endif()
 if(SPANWISE_BUILD_BENCHMARKS)
   add_subdirectory(benchmarks)
+endif()
+if(SPANWISE_BUILD_MPI_BENCHMARK)
+  add_subdirectory(benchmarks/mpi)
 endif()

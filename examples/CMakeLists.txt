@@ -21,3 +21,8 @@ target_precompile_headers(own_balancer PRIVATE <spanwise/spanwise.hpp>)
 foreach(name cpu_cores_as_devices every_device two_kernels_at_once many_sums)
   target_precompile_headers(${name} REUSE_FROM own_balancer)
 endforeach()
+
+if(TARGET spanwise::mpi)
+  add_executable(heat_equation heat_equation.cpp)
+  target_link_libraries(heat_equation PRIVATE spanwise_strict spanwise::mpi)
+endif()

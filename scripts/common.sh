@@ -6,6 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 library_packages=(g++ cmake make opencl-c-headers opencl-clhpp-headers ocl-icd-opencl-dev pocl-opencl-icd)
 example_packages=(libpng-dev)
 test_packages=(doctest-dev oclgrind git)
+mpi_packages=(libopenmpi-dev openmpi-bin)
 benchmark_packages=(libbenchmark-dev libtbb-dev libboost-dev)
 
 # Installs those of the named Debian or Ubuntu packages that are missing, and says so.
@@ -30,3 +31,9 @@ configure() { cmake -S . -B "$@" --log-level=WARNING >/dev/null; }
 
 # build FOLDER [OPTION...]
 build() { cmake --build "$@" --parallel "$(nproc)"; }
+
+# Lets a compiler that CMake does not drive find <mpi.h>, as a system header.
+if command -v mpicxx >/dev/null; then
+  CPLUS_INCLUDE_PATH=$(mpicxx --showme:incdirs 2>/dev/null | tr ' ' :)${CPLUS_INCLUDE_PATH:+:$CPLUS_INCLUDE_PATH} || true
+  export CPLUS_INCLUDE_PATH
+fi
