@@ -6,7 +6,7 @@ endif()
 # Each file is one doctest suite of the same name.
 set(portable_suites expressions control math aggregates arguments windows reductions segments splits
     vectors async kernels kernel_sources)
-set(other_suites refusals simulation environments)
+set(other_suites refusals simulation environments faults disk_cache processes limits)
 list(TRANSFORM portable_suites APPEND _test.cpp OUTPUT_VARIABLE portable_sources)
 list(TRANSFORM other_suites APPEND _test.cpp OUTPUT_VARIABLE other_sources)
 
@@ -17,6 +17,13 @@ target_link_libraries(spanwise_tests PRIVATE spanwise_strict spanwise_test_main 
 target_precompile_headers(spanwise_tests PRIVATE support.hpp)
 # The tests' own loops are the reference, so they must not be contracted either.
 target_compile_options(spanwise_tests PRIVATE -O1 -ffp-contract=off)
+
+# Unique symbols would keep it loaded, whatever the library does.
+add_library(spanwise_test_plugin MODULE plugin.cpp)
+target_link_libraries(spanwise_test_plugin PRIVATE spanwise_strict)
+target_compile_options(spanwise_test_plugin PRIVATE -O0 -fvisibility=hidden
+                       $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+add_dependencies(spanwise_tests spanwise_test_layer spanwise_test_plugin)
 
 include(drivers.cmake)
 
@@ -36,7 +43,12 @@ endforeach()
 add_suite(modest_gpu modest_gpu ${every_device} SPANWISE_TEST_LAYER=modest-gpu)
 add_suite(partitions partitions ${pocl_alone} POCL_MAX_PTHREAD_COUNT=4)
 add_suite(no_partitions no_partitions OCL_ICD_VENDORS=${vendors}/oclgrind OCLGRIND_COMPUTE_UNITS=4)
-add_suite(fork fork ${pocl_alone})
+add_suite(limits limits ${pocl_and_gpu})
+add_suite(processes processes ${pocl_and_gpu} SPANWISE_TEST_PLUGIN=$<TARGET_FILE:spanwise_test_plugin>)
+foreach(suite faults disk_cache)
+  add_suite(${suite} ${suite} ${pocl_and_gpu} SPANWISE_CACHE_MIB=16
+            SPANWISE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache-of-${suite})
+endforeach()
 add_suite(no_gpu no_gpu ${pocl_alone})
 add_suite(no_driver no_driver ${no_driver})
 add_suite(cold_start cold_start ${pocl_alone})
@@ -44,6 +56,13 @@ add_suite(timeline timeline ${every_device} SPANWISE_TRACE=${CMAKE_CURRENT_BINAR
 foreach(limit 1 12 64)
   add_suite(groups_of_${limit} small_groups ${every_device} POCL_MAX_WORK_GROUP_SIZE=${limit})
 endforeach()
+
+# Its time goes into OpenCL builds, so optimising it would only slow its own.
+add_executable(spanwise_differential differential/main.cpp)
+target_link_libraries(spanwise_differential PRIVATE spanwise_strict)
+target_compile_options(spanwise_differential PRIVATE -O0 -ffp-contract=off -Wno-sign-compare)
+add_test(NAME random_bodies COMMAND spanwise_differential all 1 3)
+set_tests_properties(random_bodies PROPERTIES ENVIRONMENT "${pocl_and_gpu}")
 
 add_test(NAME timeline_is_json COMMAND ${CMAKE_COMMAND} -DFILE=trace.json
          -P ${CMAKE_CURRENT_SOURCE_DIR}/check_timeline.cmake)

@@ -14,7 +14,7 @@ file(WRITE ${vendors}/oclgrind/oclgrind.icd "${OCLGRIND_ICD}\n")
 
 set(layer OPENCL_LAYERS=$<TARGET_FILE:spanwise_test_layer>)
 set(checks OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1)
-set(cache POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache)
+set(cache POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl-cache SPANWISE_CACHE_MIB=0)
 
 set(no_driver OCL_ICD_VENDORS=${vendors}/none)
 set(pocl_alone OCL_ICD_VENDORS=${vendors}/pocl ${cache})

@@ -13,10 +13,17 @@
 #include <utility>
 #include <vector>
 
+#include "layer/control.hpp"
+
 namespace sw = spanwise;
 
 inline constexpr std::array<std::int64_t, 9> awkward_lengths{0,   1,   2,    33,    255,
                                                              256, 257, 4097, 100003};
+
+inline layer_control& layer() {
+  REQUIRE(std::ranges::count(sw::devices(), "Test GPU", &sw::device::name) == 1);
+  return test_layer();
+}
 
 /// Oclgrind interprets kernels, so it sits out long ranges.
 inline std::vector<sw::device> devices_for(std::int64_t length) {

@@ -4,12 +4,15 @@
 // memory size, and hands out dirty buffers. Words in SPANWISE_TEST_LAYER change more:
 //   modest-gpu    the GPU lacks fp64, and has 256 bytes of kernel arguments
 //   oclgrind-cpu  Oclgrind is a CPU that shows writes to host memory only after a map
+//   twin          a driver with one device lists a sub-device beside it, to be the GPU
 //   rig           PoCL's basic device runs on core 1, slowed by layer_control::slowdown
 
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl_layer.h>
+#include "layer.hpp"
+
 #include <sched.h>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstring>
 #include <map>
@@ -18,16 +21,10 @@
 #include <string_view>
 #include <vector>
 
-#include "control.hpp"
-
-extern "C" {
 layer_control spanwise_layer_control;
-}
 
 namespace {
 
-layer_control& control = spanwise_layer_control;
-const cl_icd_dispatch* below = nullptr;
 cl_icd_dispatch table;
 
 struct tracked_buffer {
@@ -61,17 +58,36 @@ bool is_named(cl_device_id device, std::string_view prefix) {
   return real_text(device, CL_DEVICE_NAME).starts_with(prefix);
 }
 
+bool is_shadowing_cpu(cl_device_id device) {
+  return has_word("oclgrind-cpu") && is_named(device, "Oclgrind");
+}
+
+cl_int get_devices(cl_platform_id platform, cl_device_type type, cl_uint capacity,
+                   cl_device_id* devices, cl_uint* count) {
+  cl_device_id whole = nullptr;
+  below->clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &whole, nullptr);
+  if (!has_word("twin") || is_named(whole, "Oclgrind"))
+    return below->clGetDeviceIDs(platform, type, capacity, devices, count);
+  static const std::array both = [&] {
+    const std::array<cl_device_partition_property, 4> one_core{CL_DEVICE_PARTITION_BY_COUNTS, 1};
+    cl_device_id part = nullptr;
+    below->clCreateSubDevices(whole, one_core.data(), 1, &part, nullptr);
+    return std::array{whole, part};
+  }();
+  if (count != nullptr) *count = 2;
+  std::copy_n(both.begin(), std::min(capacity, 2U), devices);
+  return CL_SUCCESS;
+}
+
+}  // namespace
+
 bool is_gpu(cl_device_id device) {
   cl_platform_id platform = nullptr;
   below->clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
                          static_cast<void*>(&platform), nullptr);
-  std::vector<cl_device_id> siblings(8);
-  below->clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 8, siblings.data(), nullptr);
+  std::array<cl_device_id, 8> siblings{};
+  get_devices(platform, CL_DEVICE_TYPE_ALL, 8, siblings.data(), nullptr);
   return device == siblings[1] && !has_word("rig");
-}
-
-bool is_shadowing_cpu(cl_device_id device) {
-  return has_word("oclgrind-cpu") && is_named(device, "Oclgrind");
 }
 
 cl_device_id device_of(cl_context context) {
@@ -87,6 +103,8 @@ cl_device_id device_of(cl_command_queue queue) {
                                static_cast<void*>(&device), nullptr);
   return device;
 }
+
+namespace {
 
 struct answer_slot {
   std::size_t capacity;
@@ -206,6 +224,7 @@ cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, std:
 
 cl_program create_program(cl_context context, cl_uint count, const char** sources,
                           const std::size_t* lengths, cl_int* status) {
+  ++control.sources_given;
   if (!control.break_builds)
     return below->clCreateProgramWithSource(context, count, sources, lengths, status);
   const char* broken = "kernel void broken() { planted_mistake; }";
@@ -233,9 +252,6 @@ cl_int run_slowly(Launch launch) {
 cl_int launch_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank,
                      const std::size_t* offset, const std::size_t* global, const std::size_t* local,
                      cl_uint waits, const cl_event* wait_list, cl_event* event) {
-  if (control.launches_to_failure > 0 && is_gpu(device_of(queue)) &&
-      control.launches_to_failure.fetch_sub(1) == 1)
-    return CL_OUT_OF_RESOURCES;
   const auto launch = [&] {
     return below->clEnqueueNDRangeKernel(queue, kernel, rank, offset, global, local, waits,
                                          wait_list, event);
@@ -267,6 +283,8 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch,
   table.clEnqueueReadBuffer = read_buffer;
   table.clCreateProgramWithSource = create_program;
   table.clEnqueueNDRangeKernel = launch_kernel;
+  table.clGetDeviceIDs = get_devices;
+  add_faults(table);
   *layer_dispatch = &table;
   *num_entries_ret = entries;
   return CL_SUCCESS;

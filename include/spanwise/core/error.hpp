@@ -23,6 +23,18 @@ class no_device : public error {
   using error::error;
 };
 
+/// A driver refused or failed an allocation, a launch or a transfer.
+class device_error : public error {
+ public:
+  using error::error;
+};
+
+/// A failed device had the only current copy of some elements of a `sw::vector`.
+class data_lost : public error {
+ public:
+  using error::error;
+};
+
 /// The arguments do not fit the call. Nothing has changed.
 class argument_error : public error {
  public:

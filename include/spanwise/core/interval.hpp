@@ -73,6 +73,8 @@ class interval_set {
     return wanted.empty() || (part != end() && part->first <= wanted.first);
   }
 
+  void clear() { parts_.clear(); }
+
   void add(interval added) {
     if (contains(added)) return;
     const auto from =

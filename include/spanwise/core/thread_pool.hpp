@@ -13,29 +13,15 @@
 #include <utility>
 #include <vector>
 
-#ifdef __linux__
-#include <sched.h>
-#endif
-
 #include "clock.hpp"
 #include "compiler.hpp"
+#include "cores.hpp"
 #include "error.hpp"
+#include "exit.hpp"
 #include "fork.hpp"
 #include "function_ref.hpp"
 
 namespace spanwise::detail {
-
-/// The cores that this process may run on.
-inline int core_count() {
-  static const int count = [] {
-#ifdef __linux__
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-    return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-  }();
-  return count;
-}
 
 /// Whether this thread is running a user's body.
 inline thread_local bool inside_body = false;
@@ -43,6 +29,7 @@ inline thread_local bool inside_body = false;
 /// The thread is never joined: its loop ends with the process.
 template <class Loop>
 void start_thread(Loop loop) {
+  stay_loaded();
   try {
     std::thread(loop).detach();
   } catch (const std::system_error& failure) {

@@ -12,6 +12,7 @@
 #include "clock.hpp"
 #include "compiler.hpp"
 #include "error.hpp"
+#include "fork.hpp"
 
 namespace spanwise::detail {
 
@@ -45,6 +46,7 @@ class timeline {
   void add(const std::string& engine, const std::string& row, std::string_view name, double start,
            std::string_view unit, std::int64_t amount) {
     const double end = now();
+    if (generation != generation_) return;  // A forked child shares the file's position.
     const std::lock_guard lock(mutex_);
     const std::size_t process = identify(engine, "process_name", engine, 0);
     const std::size_t thread = identify(text(engine, "\n", row), "thread_name", row, process);
@@ -93,6 +95,7 @@ class timeline {
   const char* separator_ = "\n";
   std::map<std::string, std::size_t> ids_;
   std::mutex mutex_;
+  int generation_ = generation;
 };
 
 }  // namespace spanwise::detail

@@ -39,7 +39,7 @@ class body_launcher final : public launcher {
         group_(group_for(spec)),
         tiling_(facts_, program_, device_, group_, work.space.count()) {
     // Some drivers finish compiling at the first launch, which must not pass for running time.
-    if (builds > 0)
+    if (kernel_.is_new())
       launch_and_wait(spec, *this, {}, std::vector<binding>(work.arguments.size()), 0);
   }
 
@@ -96,6 +96,8 @@ class body_launcher final : public launcher {
     sink_->add_tiles(piece.first, tile, used.results->on_host() + sizeof(results_header),
                      divide_up(piece.size(), tile));
   }
+
+  [[nodiscard]] bool has_results() const override { return sink_ != nullptr; }
 
   [[nodiscard]] const std::string& source() const override { return program_.source.text; }
 

@@ -100,7 +100,7 @@ class compiled_body {
   };
 
   struct registry {
-    std::mutex mutex;
+    std::mutex& mutex = fork_safe_mutexes<registry>::next();
     std::unordered_map<structure, compiled_body, hash> bodies;
   };
 

@@ -11,7 +11,8 @@
 #include <vector>
 
 #include "../core/cache.hpp"
-#include "job.hpp"
+#include "../opencl/delivery.hpp"
+#include "ledger.hpp"
 
 namespace spanwise::detail {
 
@@ -21,13 +22,15 @@ class host_data_runner {
   /// `from_host` lists those arguments; the others are bound already.
   host_data_runner(job& work, const engine_spec& spec, launcher& kernel,
                    std::span<const std::size_t> from_host, std::span<const binding> bindings,
-                   traffic& moved)
+                   ledger& pieces, failover spare, traffic& moved)
       : job_(work),
         spec_(spec),
         device_(spec.device->open()),
         kernel_(kernel),
         from_host_(from_host),
         bindings_(bindings),
+        ledger_(pieces),
+        failover_(spare),
         moved_(moved) {}
 
   /// A CPU device works where the data is.
@@ -37,9 +40,9 @@ class host_data_runner {
           chunk, [&](const layout& parts) { return parts.largest <= device_.device.max_buffer; }));
       std::vector<binding> bound(bindings_.begin(), bindings_.end());
       const layout parts = lay_out(piece);
-      const std::vector<owned<cl::Buffer>> wrappers = wrap(parts, bound);
+      const std::vector<owned<cl_mem>> wrappers = wrap(parts, bound);
       const auto used = device_.lanes.take(false, spec_.queue);
-      kernel_.start(*used, piece, bound, cores);
+      ledger_.start(kernel_, *used, piece, bound, cores);
       for (const region& part : parts.regions) {
         if (part.of->use.writes) {
           const binding& wrapper = bound[part.k];
@@ -50,7 +53,7 @@ class host_data_runner {
         }
       }
       used->commands.wait();
-      kernel_.collect(*used, piece);
+      ledger_.collect(kernel_, *used, piece);
     }
   }
 
@@ -165,7 +168,7 @@ class host_data_runner {
   }
 
   /// Overlapping wrappers are undefined, so arguments that overlap share one.
-  std::vector<owned<cl::Buffer>> wrap(const layout& parts, std::vector<binding>& bound) const {
+  std::vector<owned<cl_mem>> wrap(const layout& parts, std::vector<binding>& bound) const {
     std::vector<interval> addresses;
     for (const region& part : parts.regions) {
       const interval held =
@@ -182,7 +185,7 @@ class host_data_runner {
     std::erase_if(order, [&](std::size_t j) { return addresses[j].empty(); });
     std::ranges::sort(order, {}, [&](std::size_t j) { return addresses[j].first; });
 
-    std::vector<owned<cl::Buffer>> wrappers;
+    std::vector<owned<cl_mem>> wrappers;
     for (auto next = order.begin(); next != order.end();) {
       interval joined = addresses[*next];
       auto end = next;
@@ -222,14 +225,14 @@ class host_data_runner {
     }
     if (!direct)
       used.commands.write(staging.on_device(), 0, staging.on_host(), parts.upload.size());
-    kernel_.start(used, piece, bound, 0);
+    ledger_.start(kernel_, used, piece, bound, 0);
     if (!direct)
       used.commands.read(staging.on_host() + parts.download.first, staging.on_device(),
                          parts.download.first, parts.download.size());
   }
 
   void stage_out(lane& used, interval piece, const layout& parts) {
-    kernel_.collect(used, piece);
+    ledger_.collect(kernel_, used, piece);
     traffic staged;
     for (const region& part : parts.regions) {
       if (part.of->use.needs_values) staged.to_device += part.bytes();
@@ -258,20 +261,28 @@ class host_data_runner {
       const layout parts = lay_out(piece);
       std::vector<binding> bound(bindings_.begin(), bindings_.end());
       std::vector<buffer> buffers;
-      const auto move = [&](const region& part, direction way) {
+      for (const region& part : parts.regions) {
+        cl_mem memory = buffers.emplace_back(device_.buffers.allocate(part.bytes())).get();
+        bound[part.k] = {memory, 0, part.touched};
+        if (!part.of->use.needs_values) continue;
         for_each_stretch(part, [&](std::byte* host, std::int64_t position, std::int64_t bytes) {
-          transfer(device_, way, bound[part.k].memory, {position, position + bytes}, host, moved_);
+          transfer(device_, direction::to_device, memory, {position, position + bytes}, host,
+                   moved_);
         });
-      };
-      for (const region& part : parts.regions) {
-        bound[part.k] = {buffers.emplace_back(device_.buffers.allocate(part.bytes())).get(), 0,
-                         part.touched};
-        if (part.of->use.needs_values) move(part, direction::to_device);
       }
-      launch_and_wait(spec_, kernel_, piece, bound, 0);
+      const auto used = device_.lanes.take(false, spec_.queue);
+      ledger_.start(kernel_, *used, piece, bound, 0);
+      used->commands.wait();
+      delivery results(device_, moved_);
       for (const region& part : parts.regions) {
-        if (part.of->use.writes) move(part, direction::from_device);
+        if (!part.of->use.writes) continue;
+        for_each_stretch(part, [&](std::byte* host, std::int64_t position, std::int64_t bytes) {
+          results.download(bound[part.k].memory, {position, position + bytes}, host,
+                           failover_ == failover::allowed && is_updated(job_.arguments, part.k));
+        });
       }
+      ledger_.collect(kernel_, *used, piece);
+      results.commit();
     }
   }
 
@@ -281,6 +292,8 @@ class host_data_runner {
   launcher& kernel_;
   std::span<const std::size_t> from_host_;
   std::span<const binding> bindings_;
+  ledger& ledger_;
+  failover failover_;
   traffic& moved_;
   std::mutex mutex_;
   bool outgrows_cache_ = false;

@@ -46,6 +46,7 @@ class host_engine final : public engine {
     try {
       compute(chunk);
     } catch (...) {
+      is_spoiled_ = true;
       settle(chunk, false);
       throw;
     }
@@ -53,12 +54,16 @@ class host_engine final : public engine {
   }
 
   void finish() override {
+    is_spoiled_ = true;  // Nobody else can fold its copies.
     for (const auto& [target, copies] : copies_) {
       fetch(*target, nullptr, target->all(), moved);
       copies->fold_into(target->data.host());
       mark_written(*target, nullptr, target->all());
     }
   }
+
+  /// It fails only in fetching its inputs, unless the error is from a call inside the body.
+  bool salvage(interval_set& /*completed*/) override { return !is_spoiled_; }
 
  private:
   static constexpr double seconds_worth_a_thread = 2.5e-6;
@@ -171,6 +176,7 @@ class host_engine final : public engine {
 
   job& job_;
   int requested_;
+  bool is_spoiled_ = false;
   std::atomic<double>& item_seconds_;
   std::vector<std::pair<argument*, std::unique_ptr<host_copies>>> copies_;
 };

@@ -72,6 +72,9 @@ class launcher {
   /// Takes the results, once the lane is done. Throws what the body threw.
   virtual void collect(lane& used, interval piece) = 0;
 
+  /// Whether `collect` hands something to the job, and so must see each index only once.
+  [[nodiscard]] virtual bool has_results() const { return true; }
+
   [[nodiscard]] virtual const std::string& source() const = 0;
 
   int builds = 0;
@@ -150,6 +153,9 @@ class job {
 /// This process's share of cores that others use too; 0 if it has them all.
 inline std::atomic<int> allowed_cores = 0;
 
+/// Whether other engines may take over from one that fails.
+enum class failover : std::uint8_t { none, allowed };
+
 /// One thing that runs chunks of a job. It lives for one call.
 class engine {
  public:
@@ -165,6 +171,10 @@ class engine {
 
   /// Hands over what it kept to itself, once every engine has run its last chunk.
   virtual void finish() = 0;
+
+  /// After a `device_error`: changes `completed`, its chunks before the failure, to the indices
+  /// whose effects stay. Returns false if other engines cannot run the rest exactly once.
+  virtual bool salvage(interval_set& /*completed*/) { return false; }
 
   /// Whether threads copy host data to it while it runs.
   [[nodiscard]] virtual bool streams() const { return false; }

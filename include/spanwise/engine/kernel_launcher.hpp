@@ -62,6 +62,8 @@ class kernel_launcher final : public launcher {
 
   void collect(lane& /*used*/, interval /*piece*/) override {}
 
+  [[nodiscard]] bool has_results() const override { return false; }
+
   [[nodiscard]] const std::string& source() const override { return program_.source; }
 
  private:

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "../opencl/delivery.hpp"
 #include "job.hpp"
 
 namespace spanwise::detail {
@@ -59,7 +60,7 @@ class private_copy {
   /// Gets the copy ready for a chunk.
   binding bind(interval touched, traffic& moved) {
     if (of_.follows_chunk()) {
-      if (of_.use.needs_values) move(touched, direction::to_device, moved);
+      if (of_.use.needs_values) upload(touched, moved);
     } else if (!std::exchange(filled_, true)) {
       if (accumulates()) {
         fill_device(device_, memory_.get(), {0, size() * copies_}, of_.rule->identity, moved);
@@ -69,21 +70,37 @@ class private_copy {
         transfer(device_, direction::to_device, memory_.get(), {0, size()},
                  const_cast<std::byte*>(of_.before), moved);
       } else if (of_.use.needs_values) {
-        move(of_.all(), direction::to_device, moved);
+        upload(of_.all(), moved);
       }
     }
     return {memory_.get(), 0, of_.all(), copies_};
   }
 
-  void end_chunk(interval touched, traffic& moved) {
-    if (of_.follows_chunk() && of_.use.writes) move(touched, direction::from_device, moved);
+  /// Whether what the device writes reaches the host after each chunk, or only at the end.
+  [[nodiscard]] bool delivers_chunks() const { return of_.follows_chunk() && of_.use.writes; }
+  [[nodiscard]] bool keeps_writes() const { return !of_.follows_chunk() && of_.use.writes; }
+
+  void download(interval touched, delivery& results, bool holds_back) const {
+    for_each_part(of_, touched, [&](interval part, std::int64_t) {
+      results.download(memory_.get(), of_.bytes(part), of_.data.host() + of_.bytes(part.first),
+                       holds_back);
+    });
   }
 
-  void hand_back(traffic& moved) {
+  /// Sets `has_changed_host` before it first changes the user's data.
+  void hand_back(traffic& moved, failover spare, bool& has_changed_host) {
     if (!filled_ || !of_.use.writes) return;
-    if (!accumulates() && !of_.is_shared) return move(of_.all(), direction::from_device, moved);
-    fetch(of_, nullptr, of_.all(), moved);
-    merge(moved);
+    if (accumulates() || of_.is_shared) {
+      fetch(of_, nullptr, of_.all(), moved);
+      merge(moved, has_changed_host);
+    } else {
+      const bool holds_back = spare == failover::allowed && of_.use.needs_values;
+      has_changed_host = has_changed_host || (!holds_back && of_.use.needs_values);
+      delivery results(device_, moved);
+      download(of_.all(), results, holds_back);
+      has_changed_host = true;
+      results.commit();
+    }
     mark_written(of_, nullptr, of_.all());
   }
 
@@ -91,21 +108,21 @@ class private_copy {
   [[nodiscard]] bool accumulates() const { return of_.kind == argument_kind::accumulate; }
   [[nodiscard]] std::int64_t size() const { return of_.bytes(of_.data.size); }
 
-  void move(interval touched, direction way, traffic& moved) {
-    if (way == direction::to_device) fetch(of_, nullptr, touched, moved);
+  void upload(interval touched, traffic& moved) {
+    fetch(of_, nullptr, touched, moved);
     for_each_part(of_, touched, [&](interval part, std::int64_t) {
-      transfer(device_, way, memory_.get(), of_.bytes(part),
+      transfer(device_, direction::to_device, memory_.get(), of_.bytes(part),
                of_.data.host() + of_.bytes(part.first), moved);
     });
-    if (way == direction::from_device) mark_written(of_, nullptr, touched);
   }
 
-  void merge(traffic& moved) {
+  void merge(traffic& moved, bool& has_changed_host) {
     const std::int64_t batch = std::min(size() * copies_, round_up(32 << 20, of_.bytes(1)));
     std::vector<std::byte> received(static_cast<std::size_t>(batch));
     for (interval rest{0, size() * copies_}; !rest.empty();) {
       interval part = rest.take(batch);
       transfer(device_, direction::from_device, memory_.get(), part, received.data(), moved);
+      has_changed_host = true;
       for (const std::byte* from = received.data(); !part.empty();) {
         const std::int64_t at = part.first % size();
         const std::int64_t bytes = part.take(size() - at).size();

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "../opencl/context.hpp"
@@ -32,7 +33,36 @@ struct kernel_parameter {
 
 using signature = std::vector<kernel_parameter>;
 
-/// The kernel must have been built with -cl-kernel-arg-info.
+inline std::string signature_as_text(const signature& parameters) {
+  std::string lines;
+  for (const kernel_parameter& each : parameters) {
+    lines += text(each.name, "\n", each.type, "\n", static_cast<int>(each.kind), "\n",
+                  int{each.is_const}, "\n", static_cast<int>(each.builtin.scalar), "\n",
+                  each.builtin.lanes, "\n", each.size, "\n");
+  }
+  return lines;
+}
+
+inline signature signature_from_text(std::string_view lines) {
+  const auto line = [&] {
+    std::string taken(lines.substr(0, lines.find('\n')));
+    lines.remove_prefix(taken.size() + 1);
+    return taken;
+  };
+  const auto number = [&] { return static_cast<std::size_t>(std::stoull(line())); };
+  signature parameters;
+  while (!lines.empty()) {
+    parameters.push_back({line(),
+                          line(),
+                          static_cast<kernel_parameter::role>(number()),
+                          number() != 0,
+                          {static_cast<scalar_type>(number()), number()},
+                          number()});
+  }
+  return parameters;
+}
+
+/// The kernel must have been built from source, with -cl-kernel-arg-info.
 inline signature read_signature(const device_properties& device, const device_kernel& kernel) {
   signature parameters(
       device.query<cl_uint>(clGetKernelInfo, kernel.get(), cl_kernel_info{CL_KERNEL_NUM_ARGS}));
@@ -90,8 +120,8 @@ inline void resolve_types(signature& parameters, context& device, const std::str
 
   std::vector<std::uint64_t> answers(unknown.size());
   try {
-    device_kernel& kernel =
-        device.programs.kernel(text(source, probe, "}\n"), options, "sw_types", builds);
+    device_kernel& kernel = device.programs.kernel(text(source, probe, "}\n"), options, "sw_types",
+                                                   builds, lifetime::this_process);
     const buffer out = device.buffers.allocate(std::ssize(answers) * 8);
     const auto used = device.lanes.take(false);
     const auto reserved = kernel.reserve();

@@ -160,9 +160,22 @@ class air_traffic {
     busy_ = !flights_.empty() || !uploads_.empty();
   }
 
-  static inline std::atomic<bool> busy_ = false;
+  /// The threads that ran the parent's calls are gone.
+  static void ground_flights() {
+    if (!busy_) return;
+    air_traffic& all = instance();
+    std::construct_at(&all.changed_);
+    for (const auto& call : all.flights_) {
+      if (std::exchange(call->finished, true)) continue;
+      call->failure = std::make_exception_ptr(
+          error("an async call was in flight at the time of fork, and runs only in the parent"));
+    }
+  }
 
-  std::mutex mutex_;
+  static inline std::atomic<bool> busy_ = false;
+  static inline const bool watches_forks_ = after_fork(ground_flights);
+
+  std::mutex& mutex_ = fork_safe_mutexes<air_traffic>::next();
   std::condition_variable changed_;
   std::list<std::shared_ptr<flight>> flights_;  // Running, queued and failed calls, oldest first.
   std::vector<upload> uploads_;

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <new>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "../core/interval.hpp"
@@ -65,6 +66,10 @@ class residency : public std::enable_shared_from_this<residency> {
     if (current(where).contains(wanted)) return;
     const double start = now();
     const interval_set stale = interval_set(wanted) - current(where);
+    if (const interval_set gone = stale & lost_; !gone.empty()) {
+      throw data_lost(text("overwrite or replace this sw::vector: elements ", gone.begin()->first,
+                           " to ", gone.begin()->last - 1, " were lost when ", cause_of_loss_));
+    }
     for (const interval part : stale& untouched_) write_initial(where, part, moved);
     const interval_set elsewhere = stale - untouched_;
     for (replica& source : replicas_) {
@@ -80,6 +85,7 @@ class residency : public std::enable_shared_from_this<residency> {
   void mark_written(place where, interval written) {
     const std::lock_guard lock(mutex_);
     untouched_.remove(written);
+    lost_.remove(written);
     if (where != nullptr) on_host_.remove(written);
     for (replica& other : replicas_) {
       if (other.device != where) other.current.remove(written);
@@ -87,16 +93,20 @@ class residency : public std::enable_shared_from_this<residency> {
     current(where).add(written);
   }
 
-  /// After a failed launch the copy in `where` is suspect, so it yields to any other copy.
+  /// After a body has thrown, the copy in `where` is suspect, so it yields to any other copy.
   void distrust(place where, interval written) {
     const std::lock_guard lock(mutex_);
-    interval_set& suspect = current(where);
-    const auto yield_to = [&](const interval_set& other) {
-      if (&other != &suspect) suspect = suspect - (other & interval_set(written));
-    };
-    yield_to(untouched_);
-    yield_to(on_host_);
-    for (const replica& other : replicas_) yield_to(other.current);
+    current(where) = current(where) - (interval_set(written) - only_in(where));
+  }
+
+  /// After a device has failed, the copy in `where` is worthless, even if it is the only one.
+  void spoil(place where, interval written, const char* cause) {
+    const std::lock_guard lock(mutex_);
+    for (const interval part : interval_set(written) & only_in(where)) {
+      lost_.add(part);
+      cause_of_loss_ = cause;
+    }
+    current(where).remove(written);
   }
 
   /// The elements that `where` can use without a transfer.
@@ -155,6 +165,15 @@ class residency : public std::enable_shared_from_this<residency> {
 
   interval_set& current(place where) { return where == nullptr ? on_host_ : find(where)->current; }
 
+  interval_set only_in(place where) {
+    interval_set only = current(where) - untouched_;
+    if (where != nullptr) only = only - on_host_;
+    for (const replica& other : replicas_) {
+      if (other.device != where) only = only - other.current;
+    }
+    return only;
+  }
+
   [[nodiscard]] interval bytes_of(interval part) const {
     return {part.first * element_size_, part.last * element_size_};
   }
@@ -178,12 +197,14 @@ class residency : public std::enable_shared_from_this<residency> {
   std::int64_t size_;
   std::int64_t element_size_;
   std::vector<std::byte> initial_;
-  std::mutex mutex_;
+  fork_aware_mutex mutex_;
   std::unique_ptr<std::byte, free_host> owned_;
   std::atomic<std::byte*> host_ = nullptr;
   interval_set untouched_;  // Still the initial value.
   interval_set on_host_;
   std::list<replica> replicas_;
+  interval_set lost_;  // Current nowhere.
+  std::string cause_of_loss_;
 };
 
 }  // namespace spanwise::detail

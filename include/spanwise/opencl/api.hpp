@@ -1,7 +1,7 @@
 #pragma once
 
-// CLHPP's types own the handles, but every call goes through the C API: what CLHPP does on an
-// error depends on macros that belong to the user.
+// CLHPP's types stand only in the public interface, and every call goes through the C API: what
+// CLHPP does on an error depends on macros that belong to the user.
 
 #if defined(CL_HPP_TARGET_OPENCL_VERSION) || defined(CL_HPP_MINIMUM_OPENCL_VERSION)
 #include <CL/opencl.hpp>
@@ -18,13 +18,15 @@
 #endif
 
 #include <cstddef>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
-#include <utility>
+#include <type_traits>
 
 #include "../core/compiler.hpp"
 #include "../core/error.hpp"
+#include "../core/exit.hpp"
 #include "../core/fork.hpp"
 
 namespace spanwise::detail {
@@ -58,6 +60,12 @@ inline std::string status_name(cl_int status) {
 #undef SPANWISE_STATUS
 }
 
+/// Must precede this library's first call into OpenCL.
+inline void start_opencl() {
+  started_opencl = true;
+  stay_loaded();
+}
+
 /// The way into one device's driver.
 struct driver {
   std::string device_name = "the OpenCL loader";
@@ -80,7 +88,7 @@ struct driver {
   }
 
   [[noreturn]] SPANWISE_NOINLINE void fail(cl_int status, std::string_view action) const {
-    throw error(text(action, " failed on ", device_name, ": ", status_name(status)));
+    throw device_error(text(action, " failed on ", device_name, ": ", status_name(status)));
   }
 
   /// Calls a function that returns its status.
@@ -118,35 +126,32 @@ struct driver {
   }
 };
 
-/// A CLHPP object that is released under its driver's lock.
-template <class Wrapper>
+inline void release(cl_mem handle) { clReleaseMemObject(handle); }
+inline void release(cl_kernel handle) { clReleaseKernel(handle); }
+inline void release(cl_program handle) { clReleaseProgram(handle); }
+inline void release(cl_command_queue handle) { clReleaseCommandQueue(handle); }
+inline void release(cl_context handle) { clReleaseContext(handle); }
+
+/// An OpenCL object that is released under its driver's lock.
+template <class Handle>
 class owned {
  public:
-  using handle = typename Wrapper::cl_type;
-
   owned() = default;
-  owned(const driver& owner, handle adopted) : driver_(&owner), object_(adopted) {}
-  owned(owned&& other) noexcept { swap(other); }
-  owned& operator=(owned&& other) noexcept {
-    swap(other);
-    return *this;
-  }
-  ~owned() {
-    if (driver_ == nullptr || !driver_->single_threaded) return;
-    const auto lock = driver_->enter();
-    const Wrapper released(std::move(object_));
-  }
+  owned(const driver& owner, Handle adopted) : handle_(adopted, {&owner}) {}
 
-  [[nodiscard]] handle get() const { return object_(); }
+  [[nodiscard]] Handle get() const { return handle_.get(); }
 
  private:
-  void swap(owned& other) noexcept {
-    std::swap(driver_, other.driver_);
-    std::swap(object_(), other.object_());
-  }
+  struct releaser {
+    const driver* owner;
+    void operator()(Handle handle) const {
+      if (has_left_drivers()) return;
+      const auto lock = owner->enter();
+      release(handle);
+    }
+  };
 
-  const driver* driver_ = nullptr;
-  Wrapper object_;
+  std::unique_ptr<std::remove_pointer_t<Handle>, releaser> handle_{nullptr, {nullptr}};
 };
 
 }  // namespace spanwise::detail

@@ -17,12 +17,15 @@ namespace spanwise::detail {
 /// allocate lazily, so counting here is the only early way to learn that something will not fit.
 class buffer_pool {
   struct block {
-    owned<cl::Buffer> memory;
+    owned<cl_mem> memory;
     std::int64_t size;
   };
   struct give_back {
     buffer_pool* pool;
-    void operator()(block* freed) const { pool->recycle(std::unique_ptr<block>(freed)); }
+    void operator()(block* freed) const {
+      std::unique_ptr<block> returned(freed);
+      if (!has_left_drivers()) pool->recycle(std::move(returned));
+    }
   };
 
  public:
@@ -49,9 +52,9 @@ class buffer_pool {
   buffer allocate(std::int64_t bytes) {
     buffer taken = take(bytes, device_.memory);
     if (!taken) {
-      throw error(text(device_.device_name, " has no room for a buffer of ", bytes,
-                       " bytes: its largest buffer is ", device_.max_buffer, " bytes, and ",
-                       available(), " are free"));
+      throw device_error(text(device_.device_name, " has no room for a buffer of ", bytes,
+                              " bytes: its largest buffer is ", device_.max_buffer, " bytes, and ",
+                              available(), " are free"));
     }
     return taken;
   }

@@ -23,7 +23,7 @@ class context {
         lanes(device, handle_.get(), buffers) {}
 
   /// Lets a CPU device work in the host's memory. READ_WRITE, since some drivers copy otherwise.
-  [[nodiscard]] owned<cl::Buffer> wrap(std::byte* host, std::int64_t bytes) const {
+  [[nodiscard]] owned<cl_mem> wrap(std::byte* host, std::int64_t bytes) const {
     return {device, device.create("wrapping host memory", clCreateBuffer, handle_.get(),
                                   cl_mem_flags{CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR},
                                   static_cast<std::size_t>(bytes), static_cast<void*>(host))};
@@ -32,7 +32,7 @@ class context {
   const device_properties& device;
 
  private:
-  static owned<cl::Context> open(const device_properties& device, cl_context users) {
+  static owned<cl_context> open(const device_properties& device, cl_context users) {
     if (users != nullptr) {
       device.call("retaining a context", clRetainContext, users);
       return {device, users};
@@ -43,7 +43,7 @@ class context {
                                   &device.id, nullptr, nullptr)};
   }
 
-  owned<cl::Context> handle_;
+  owned<cl_context> handle_;
 
  public:
   buffer_pool buffers;

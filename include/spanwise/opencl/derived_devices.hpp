@@ -24,6 +24,7 @@ inline const std::vector<device_state*>& partition_device(device_state& whole,
     std::map<std::tuple<device_state*, std::int64_t, std::int64_t>, std::vector<device_state*>>
         made;
   };
+  whole.properties.require_own_process();
   auto& known = immortal<registry>();
   const std::lock_guard lock(known.mutex);
   std::vector<device_state*>& found = known.made[{&whole, reserved, parts}];
@@ -63,6 +64,8 @@ inline device_state& device_of_queue(cl_command_queue queue) {
     std::map<std::pair<cl_context, cl_device_id>, device_state*> made;
   };
   const driver loader;
+  loader.require_own_process();
+  start_opencl();
   auto* const users = loader.query<cl_context>(clGetCommandQueueInfo, queue,
                                                cl_command_queue_info{CL_QUEUE_CONTEXT});
   auto* const id = loader.query<cl_device_id>(clGetCommandQueueInfo, queue,

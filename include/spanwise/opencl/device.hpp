@@ -24,6 +24,7 @@ class device_state {
   context& open() {
     properties.require_own_process();
     if (context* const ready = ready_.load(std::memory_order_acquire)) return *ready;
+    const driver_work opening(driver_work::kind::compiling);
     const std::lock_guard lock(mutex_);
     if (ready_ == nullptr) ready_ = new context(properties, users_);
     return *ready_;
@@ -78,7 +79,8 @@ struct inventory {
       "install an OpenCL driver such as PoCL (the package pocl-opencl-icd)";
 
   inventory() {
-    after_fork([] { inherited_opencl = true; });
+    const driver_work discovery(driver_work::kind::compiling);
+    start_opencl();
     for (cl_platform_id platform : list<cl_platform_id>(clGetPlatformIDs)) {
       for (cl_device_id id :
            list<cl_device_id>(clGetDeviceIDs, platform, cl_device_type{CL_DEVICE_TYPE_ALL}))
@@ -138,6 +140,14 @@ struct inventory {
     if (all.back().is_gpu()) gpus.push_back(all.back());
   }
 };
+
+/// A child that was forked in mid-discovery would wait for it for ever.
+template <>
+inline inventory& immortal<inventory>() {
+  if (!inventory::taken) driver{}.require_own_process();
+  static auto* const instance = new inventory();
+  return *instance;
+}
 
 }  // namespace detail
 

@@ -20,9 +20,8 @@ class mirror {
   mirror(const device_properties& device, cl_context context, buffer_pool& pool, queue& commands,
          std::int64_t bytes)
       : device_(pool.allocate(bytes)) {
-    static std::atomic<std::int64_t> pinned_bytes = 0;
     const auto size = static_cast<std::size_t>(bytes);
-    if (device.is_host_cpu() || pinned_bytes.fetch_add(bytes) + bytes > pinned_budget) {
+    if (device.is_host_cpu() || !budget_.take(bytes)) {
       pageable_.resize(size);
       host_ = pageable_.data();
       return;
@@ -51,6 +50,21 @@ class mirror {
   [[nodiscard]] cl_mem direct() const { return is_direct_ ? pinned_.get() : nullptr; }
 
  private:
+  /// A part of the budget, which goes back if the mirror cannot be finished.
+  class allowance {
+   public:
+    allowance() = default;
+    allowance(const allowance&) = delete;
+    allowance& operator=(const allowance&) = delete;
+    ~allowance() { total_ -= bytes_; }
+
+    bool take(std::int64_t bytes) { return (total_ += bytes_ = bytes) <= pinned_budget; }
+
+   private:
+    static inline std::atomic<std::int64_t> total_ = 0;
+    std::int64_t bytes_ = 0;
+  };
+
   // From the extension cl_nv_create_buffer.
   using create_buffer_nv = cl_mem(CL_API_CALL*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t,
                                                 void*, cl_int*);
@@ -65,8 +79,9 @@ class mirror {
     return std::memcmp(host_, &pattern, sizeof pattern) == 0;
   }
 
+  allowance budget_;
   buffer device_;
-  owned<cl::Buffer> pinned_;
+  owned<cl_mem> pinned_;
   std::vector<std::byte> pageable_;
   std::byte* host_;
   bool is_direct_ = false;

@@ -1,14 +1,19 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
+#include <vector>
 
+#include "../core/disk_cache.hpp"
 #include "../core/spin_lock.hpp"
 #include "properties.hpp"
 
@@ -39,6 +44,9 @@ class device_kernel {
     return device_.query<T>(clGetKernelWorkGroupInfo, get(), device_.id, name);
   }
 
+  /// True for the first caller only.
+  [[nodiscard]] bool is_new() { return !is_known_ && !is_known_.exchange(true); }
+
   [[nodiscard]] cl_kernel get() const { return kernel_.get(); }
   [[nodiscard]] std::int64_t max_group() const { return max_group_; }
 
@@ -47,11 +55,15 @@ class device_kernel {
 
  private:
   const device_properties& device_;
-  owned<cl::Kernel> kernel_;
+  owned<cl_kernel> kernel_;
   std::int64_t max_group_;
   std::array<std::size_t, 3> required_group_;
   spin_lock mutex_;
+  std::atomic<bool> is_known_ = false;
 };
+
+/// Whether a program may come from the disk, and go there.
+enum class lifetime : std::uint8_t { this_process, on_disk };
 
 /// The programs of one device, each built once.
 class program_cache {
@@ -61,26 +73,91 @@ class program_cache {
 
   /// Adds one to `builds` if it had to compile.
   device_kernel& kernel(const std::string& source, const std::string& options,
-                        const std::string& name, int& builds) {
+                        const std::string& name, int& builds, lifetime kept = lifetime::on_disk) {
+    const driver_work building(driver_work::kind::compiling);
     entry& found = [&]() -> entry& {
       const std::lock_guard lock(mutex_);
-      return entries_[{source, options}];
+      return entries_[{source, options, kept}];
     }();
     const std::lock_guard lock(found.mutex);
     if (found.program.get() == nullptr) {
-      found.program = build(source, options);
-      ++builds;
+      std::string key = text(device_.compiler, options.size(), " ", options, source);
+      if (kept == lifetime::on_disk) found.program = load(key, options);
+      if (found.program.get() == nullptr) {
+        found.program = build(source, options);
+        ++builds;
+        if (kept == lifetime::on_disk) save_later(std::move(key), found.program.get());
+      }
+      driver_work::watch_exit();
     }
     if (!found.kernels.contains(name)) require_kernel(found.program.get(), name);
     return found.kernels.try_emplace(name, device_, found.program.get(), name).first->second;
   }
 
+  /// Writes new programs to the disk. That waits for the end of their first call, since some
+  /// drivers finish compiling at a launch, and since it must not pass for running time.
+  void save_new() {
+    if (!has_unsaved_.load(std::memory_order_relaxed) || has_left_drivers()) return;
+    std::unique_lock lock(mutex_);
+    const auto unsaved = std::exchange(unsaved_, {});
+    has_unsaved_ = false;
+    lock.unlock();
+    if (!disk_cache::of_user().is_writable()) return;
+    for (const auto& [key, program] : unsaved) {
+      try {
+        const driver_work saving(driver_work::kind::compiling);
+        if (const std::string binary = binary_of(program); !binary.empty())
+          disk_cache::of_user().store(key, binary);
+      } catch (const device_error&) {  // NOLINT(bugprone-empty-catch): the next process compiles
+      }
+    }
+  }
+
  private:
   struct entry {
     std::mutex mutex;
-    owned<cl::Program> program;
+    owned<cl_program> program;
     std::map<std::string, device_kernel> kernels;
   };
+
+  void save_later(std::string key, cl_program program) {
+    const std::lock_guard lock(mutex_);
+    unsaved_.emplace_back(std::move(key), program);
+    has_unsaved_ = true;
+  }
+
+  /// Empty if the program belongs to a user's context with other devices in it.
+  [[nodiscard]] std::string binary_of(cl_program program) const {
+    if (device_.query<cl_uint>(clGetProgramInfo, program,
+                               cl_program_info{CL_PROGRAM_NUM_DEVICES}) != 1)
+      return {};
+    std::string binary(device_.query<std::size_t>(clGetProgramInfo, program,
+                                                  cl_program_info{CL_PROGRAM_BINARY_SIZES}),
+                       '\0');
+    char* bytes = binary.data();
+    if (!binary.empty()) {
+      device_.call("a query", clGetProgramInfo, program, cl_program_info{CL_PROGRAM_BINARIES},
+                   sizeof bytes, static_cast<void*>(&bytes), nullptr);
+    }
+    return binary;
+  }
+
+  /// No program, if the disk has none that the driver accepts.
+  [[nodiscard]] owned<cl_program> load(const std::string& key, const std::string& options) const
+      try {
+    const std::optional<std::string> binary = disk_cache::of_user().load(key);
+    if (!binary) return {};
+    const auto* bytes = reinterpret_cast<const unsigned char*>(binary->data());
+    const std::size_t length = binary->size();
+    owned<cl_program> program(
+        device_, device_.create("loading a program", clCreateProgramWithBinary, context_, 1U,
+                                &device_.id, &length, &bytes, nullptr));
+    device_.call("loading a program", clBuildProgram, program.get(), 1U, &device_.id,
+                 options.c_str(), nullptr, nullptr);
+    return program;
+  } catch (const device_error&) {
+    return {};
+  }
 
   void require_kernel(cl_program program, const std::string& name) const {
     const auto names = device_.query<std::string>(clGetProgramInfo, program,
@@ -90,16 +167,19 @@ class program_cache {
                               "; it has: ", names.empty() ? "none" : names));
   }
 
-  [[nodiscard]] owned<cl::Program> build(const std::string& source,
-                                         const std::string& options) const {
+  [[nodiscard]] owned<cl_program> build(const std::string& source,
+                                        const std::string& options) const {
     const char* characters = source.c_str();
     const std::size_t length = source.size();
-    owned<cl::Program> program(
+    owned<cl_program> program(
         device_, device_.create("creating a program", clCreateProgramWithSource, context_, 1U,
                                 &characters, &length));
     const auto lock = device_.enter();
     const cl_int status =
         clBuildProgram(program.get(), 1, &device_.id, options.c_str(), nullptr, nullptr);
+    if (status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY ||
+        status == CL_DEVICE_NOT_AVAILABLE)
+      device_.fail(status, "a build");
     if (status != CL_SUCCESS) {
       const auto log = device_.query<std::string>(clGetProgramBuildInfo, program.get(), device_.id,
                                                   cl_program_build_info{CL_PROGRAM_BUILD_LOG});
@@ -111,7 +191,9 @@ class program_cache {
   const device_properties& device_;
   cl_context context_;
   std::mutex mutex_;
-  std::map<std::pair<std::string, std::string>, entry> entries_;
+  std::map<std::tuple<std::string, std::string, lifetime>, entry> entries_;
+  std::vector<std::pair<std::string, cl_program>> unsaved_;
+  std::atomic<bool> has_unsaved_ = false;
 };
 
 }  // namespace spanwise::detail

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <string>
 
 #include "api.hpp"
@@ -39,6 +40,16 @@ struct device_properties : driver {
     local_memory = ask<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
     parameter_bytes = ask<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE);
     max_group = static_cast<std::int64_t>(ask<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE));
+    compiler = text(
+        platform_name, "\n",
+        query<std::string>(clGetPlatformInfo, platform_id, cl_platform_info{CL_PLATFORM_VERSION}),
+        "\n", ask<std::string>(CL_DEVICE_NAME), "\n", ask<std::string>(CL_DEVICE_VERSION), "\n",
+        ask<std::string>(CL_DRIVER_VERSION), "\n", extensions, "\n", native_floats, "\n");
+    // A driver's own way to add build options.
+    for (const char* name : {"POCL_EXTRA_BUILD_FLAGS", "OCLGRIND_BUILD_OPTIONS",
+                             "AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND"}) {
+      if (const char* const added = std::getenv(name)) compiler += text(name, "=", added, "\n");
+    }
   }
 
   template <class T>
@@ -54,6 +65,7 @@ struct device_properties : driver {
   cl_device_id id;
   cl_platform_id platform_id;
   std::string platform_name;
+  std::string compiler;  // All that a binary depends on, beside its source and options.
   bool is_oclgrind;
   bool is_cpu;
   bool is_gpu;

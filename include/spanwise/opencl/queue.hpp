@@ -26,6 +26,10 @@ class queue {
   queue(const device_properties& device, cl_context context)
       : device_(device), own_(device, create(device, context)), queue_(own_.get()) {}
 
+  queue(const queue&) = delete;
+  queue& operator=(const queue&) = delete;
+  ~queue() { drain(); }
+
   /// Sends commands to the user's queue; null returns to its own.
   void redirect(cl_command_queue users) {
     queue_ = users != nullptr ? users : own_.get();
@@ -66,7 +70,11 @@ class queue {
     const bool has_offset = grid.offset != std::array<std::size_t, 3>{};
     submit("a kernel launch", clEnqueueNDRangeKernel, kernel.get(), grid.rank,
            has_offset ? grid.offset.data() : nullptr, grid.global.data(), grid.local.data());
+    ++launches_;
   }
+
+  /// How many kernels the driver has accepted.
+  [[nodiscard]] std::uint64_t launches() const { return launches_; }
 
   void* map(cl_mem mapped, std::int64_t offset, std::int64_t bytes, cl_map_flags flags) {
     order();
@@ -176,13 +184,14 @@ class queue {
   }
 
   const device_properties& device_;
-  owned<cl::CommandQueue> own_;
+  owned<cl_command_queue> own_;
   cl_command_queue queue_;
   bool uses_events_ = true;
   bool out_of_order_ = false;
   std::vector<cl_event> pending_;
   signal signal_;
   int unreported_ = 0;
+  std::uint64_t launches_ = 0;
 };
 
 }  // namespace spanwise::detail

@@ -9,7 +9,7 @@
 
 #include "../memory/validation.hpp"
 #include "../schedule/automatic.hpp"
-#include "../schedule/scheduler.hpp"
+#include "../schedule/recovery.hpp"
 #include "../trace/recorder.hpp"
 #include "plan.hpp"
 
@@ -106,9 +106,7 @@ SPANWISE_NOINLINE inline void execute(const plan& chosen, std::span<const engine
     for (std::size_t e = 0; e < team.size(); ++e) watcher.report(team, e, nullptr, {});
     automatic_run(work, team, history, watcher).run();
   } else {
-    scheduler all(work, range, team, chosen.balancer, history, watcher);
-    all.prepare();
-    all.run();
+    run_on_team(work, team, chosen.balancer, history, watcher);
   }
   guard.check();
   for (const argument& each : work.arguments) {

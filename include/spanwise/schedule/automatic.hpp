@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "scheduler.hpp"
+#include "recovery.hpp"
 
 namespace spanwise::detail {
 
@@ -90,21 +90,49 @@ class automatic_run {
   }
 
   bool attempt(team_history& team, interval part) {
-    const any_balancer default_balancer;
-    scheduler phase(job_, part, team.engines, default_balancer, history_, watcher_);
     const bool is_base = team.engines.size() == 1 && team.engines[0] == base_;
-    try {
-      if (!is_base) job_.inspect();
-      phase.prepare();
-    } catch (const error& failure) {
-      if (is_base) throw;
-      watcher_.note(text("not run on ", team.engines.back().name(), ": ", failure.what()));
-      const std::lock_guard lock(history_.mutex);
-      team.unusable = true;
-      return false;
+    setback left;
+    {
+      const any_balancer default_balancer;
+      scheduler phase(job_, part, team.engines, default_balancer, history_, watcher_,
+                      has_device(team.engines) ? failover::allowed : failover::none);
+      try {
+        if (!is_base) job_.inspect();
+        phase.prepare();
+      } catch (const error& failure) {
+        if (is_base) throw;
+        watcher_.note(text("not run on ", team.engines.back().name(), ": ", failure.what()));
+        shun(team);
+        return false;
+      }
+      left = phase.run();
     }
-    phase.run();
+    if (!left.cause) return true;
+    shun(team);
+    const engine_spec other = stand_in(left);
+    recover(job_, left, {&other, 1}, history_, watcher_);
+    if (is_base) base_ = other;
     return true;
+  }
+
+  void shun(team_history& team) {
+    const std::lock_guard lock(history_.mutex);
+    team.unusable = true;
+  }
+
+  /// The surest engine that has not failed.
+  [[nodiscard]] engine_spec stand_in(const setback& left) const {
+    std::vector<engine_spec> others{base_};
+    others.insert(others.end(), named_.begin(), named_.end());
+    if (!job_.runs_on_host) {
+      for (const auto* kind : {&immortal<inventory>().cpus, &immortal<inventory>().gpus}) {
+        for (const device& each : *kind) others.push_back(spec_for(each));
+      }
+    }
+    for (const engine_spec& other : others) {
+      if (std::ranges::count(left.failures, other, &setback::failure::first) == 0) return other;
+    }
+    std::rethrow_exception(left.cause);
   }
 
   choice choose(interval rest) {
@@ -125,7 +153,8 @@ class automatic_run {
     std::vector<candidate> field{host};
     if (!named_.empty()) {
       add_named(field, scale);
-    } else if (started || allowance >= start_up_seconds + gpu_build_seconds) {
+    } else if (!has_left_drivers() &&
+               (started || allowance >= start_up_seconds + gpu_build_seconds)) {
       lock.unlock();
       const inventory& machine = immortal<inventory>();
       lock.lock();

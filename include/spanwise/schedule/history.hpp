@@ -78,7 +78,7 @@ struct kernel_history {
   std::atomic<double> host_item_seconds = 0;
   std::atomic<double> bus_seconds_per_byte = 1e-10;
 
-  std::mutex mutex;  // For the rest.
+  std::mutex& mutex = fork_safe_mutexes<kernel_history, 32>::next();  // For the rest.
   std::map<int, scale_history> scales;
   std::vector<const device_state*> built_on;
   double spent_without_devices = 0;  // In calls long enough for a device to have helped.

@@ -36,7 +36,7 @@ class observer {
       report_.engines[0].bytes_from_device += job_.moved_before.from_device;
     }
     // Calls that overlap may share one report.
-    const std::lock_guard lock(immortal<std::mutex>());
+    const std::lock_guard lock(fork_safe_mutexes<observer>::next());
     *settings_.report = std::move(report_);
   }
 
@@ -56,10 +56,14 @@ class observer {
     const double seconds = now() - start;
     if (seconds < slice_seconds / 2 && size < total_ / 16) size *= 2;
     if (seconds > slice_seconds * 4 && size > job_.grain()) size /= 2;
+    advance(slice.size());
+  }
+
+  /// `items` is negative for work that must be done again. The user hears only of new ground.
+  void advance(std::int64_t items) {
     if (!settings_.progress) return;
     const std::lock_guard lock(mutex_);
-    done_ += slice.size();
-    settings_.progress(done_, total_);
+    if ((done_ += items) > announced_) settings_.progress(announced_ = done_, total_);
   }
 
   /// Adds engine e of a team to the report. `runner` is null if it took no part.
@@ -97,6 +101,7 @@ class observer {
   std::int64_t total_;
   std::mutex mutex_;
   std::int64_t done_ = 0;
+  std::int64_t announced_ = 0;
   spanwise::report report_;
   std::vector<std::pair<engine_spec, std::ptrdiff_t>> keys_;
 };

@@ -5,9 +5,13 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "../balancer/adaptive.hpp"
@@ -20,17 +24,27 @@
 
 namespace spanwise::detail {
 
+/// What a run has left undone, because engines failed.
+struct setback {
+  using failure = std::pair<engine_spec, std::string>;
+
+  interval_set undone;
+  std::vector<failure> failures;
+  std::exception_ptr cause;  // The first failure, or null.
+};
+
 /// Runs a range of a job on a team of engines. One engine is a team too.
 class scheduler {
  public:
   /// An empty `sizer` means `adaptive`.
   scheduler(job& work, interval range, std::span<const engine_spec> team, const any_balancer& sizer,
-            kernel_history& history, observer& watcher)
+            kernel_history& history, observer& watcher, failover spare)
       : job_(work),
         range_(range),
         team_(team),
         history_(history),
         watcher_(watcher),
+        failover_(spare),
         is_default_(!sizer),
         members_(team.size()) {
     if (team.size() > 1)
@@ -56,47 +70,99 @@ class scheduler {
         members_[e].runner =
             std::make_unique<host_engine>(job_, team_[e], history_.host_item_seconds);
       } else {
-        members_[e].runner = std::make_unique<device_engine>(job_, team_[e]);
+        members_[e].runner = std::make_unique<device_engine>(job_, team_[e], failover_);
       }
       ++taking_part_;
     }
     const bool shares = taking_part_ > 1 && has_device(team_);
     for (argument& each : job_.arguments)
       each.is_shared = shares && each.kind == argument_kind::whole && each.use.writes;
-    for (member& each : members_) {
-      if (each.runner) each.runner->prepare();
-    }
+    for_each_runner([&](const engine_spec& spec, member& each) {
+      try {
+        if (spec.device != nullptr && !in_driver_) in_driver_.emplace(driver_work::kind::launching);
+        each.runner->prepare();
+      } catch (const device_error& failure) {
+        if (failover_ == failover::none) throw;
+        note_failure(spec, failure);
+      }
+    });
     if (taking_part_ > 1) share_cores();
   }
 
-  void run() {
+  /// Once an engine has failed, the others take no new chunks, and the rest is left to the caller.
+  [[nodiscard]] setback run() {
     const double start = balancer_ ? now() : 0;
     try {
-      if (balancer_) {
-        snapshot_shared_writes();
-        run_team(taking_part_, attendance::required,
-                 [&](int number) { serve(nth_taking_part(number)); });
-      } else {
-        run_chunk(0, {&range_, 1});
-      }
-      for (member& each : members_) {
-        if (each.runner) each.runner->finish();
-      }
+      if (!setback_.cause) run_and_finish();
     } catch (...) {
       report();
       throw;
     }
-    learn(balancer_ ? now() - start : members_[0].totals.seconds);
+    if (setback_.cause) {
+      setback_.undone.add(range_);
+      for (const member& each : members_) setback_.undone = setback_.undone - each.completed;
+    } else {
+      learn(balancer_ ? now() - start : members_[0].totals.seconds);
+    }
+    if (setback_.undone.count() < range_.size()) keep_scattered_writes();
     report();
+    for (const engine_spec& spec : team_) {
+      if (in_driver_ && spec.device != nullptr && spec.device->opened() != nullptr)
+        spec.device->opened()->programs.save_new();
+    }
+    return std::move(setback_);
   }
 
  private:
   struct member {
     std::unique_ptr<engine> runner;
     interval_set chunk;
+    interval_set completed;  // Kept only for a failover.
     engine_totals totals;
     std::int64_t slice = 0;
   };
+
+  void run_and_finish() {
+    if (balancer_) {
+      snapshot_shared_writes();
+      run_team(taking_part_, attendance::required,
+               [&](int number) { serve(nth_taking_part(number)); });
+    } else {
+      run_chunk(0, {&range_, 1});
+    }
+    for (std::size_t e = 0; e < team_.size(); ++e) {
+      if (members_[e].runner) attempt(e, [&] { members_[e].runner->finish(); });
+    }
+  }
+
+  /// Returns false if engine e failed in a way that others can make up for.
+  template <class Step>
+  bool attempt(std::size_t e, Step step) try {
+    step();
+    return true;
+  } catch (const device_error& failure) {
+    member& own = members_[e];
+    if (failover_ == failover::none || !own.runner->salvage(own.completed)) throw;
+    const std::int64_t kept = own.completed.count();
+    if (kept % job_.unit != 0) throw;
+    watcher_.advance(kept - std::exchange(own.totals.items, kept));
+    note_failure(team_[e], failure);
+    return false;
+  }
+
+  void note_failure(const engine_spec& spec, const device_error& failure) {
+    const std::lock_guard lock(mutex_);
+    if (!setback_.cause) setback_.cause = std::current_exception();
+    setback_.failures.emplace_back(spec, failure.what());
+  }
+
+  /// A later part of the range must not discard what this one has written anywhere in a `whole`.
+  void keep_scattered_writes() {
+    if (range_.size() == job_.space.count() && !setback_.cause) return;
+    for (argument& each : job_.arguments) {
+      if (each.kind == argument_kind::whole && each.use.writes) each.use.needs_values = true;
+    }
+  }
 
   void deal_first_chunks() {
     {
@@ -173,7 +239,7 @@ class scheduler {
         const double seconds = run_chunk(e, {chunk.begin(), chunk.end()});
         const traffic& after = members_[e].runner->moved;
         const std::lock_guard lock(mutex_);
-        if (failed_) return;
+        if (failed_ || setback_.cause) return;
         dispatcher_->finished(
             {.engine = e,
              .items = chunk.count(),
@@ -192,11 +258,14 @@ class scheduler {
     member& own = members_[e];
     const double start = now();
     const std::int64_t items_before = own.totals.items;
+    bool is_well = true;
     for (interval rest : parts) {
-      while (!rest.empty() && !failed_) {
+      while (!rest.empty() && is_well && !failed_) {
         const interval slice = watcher_.begin_slice(rest, own.slice);
         const double slice_start = watcher_.slices() ? now() : 0;
-        own.runner->run(slice);
+        is_well = attempt(e, [&] { own.runner->run(slice); });
+        if (!is_well) break;
+        if (failover_ == failover::allowed) own.completed.add(slice);
         own.totals.items += slice.size();
         watcher_.end_slice(slice, own.slice, slice_start);
       }
@@ -267,15 +336,18 @@ class scheduler {
   std::span<const engine_spec> team_;
   kernel_history& history_;
   observer& watcher_;
+  failover failover_;
   bool is_default_;
   std::unique_ptr<running_balancer> balancer_;  // Null for one engine.
   std::vector<speed_model> speeds_;
   std::unique_ptr<dispatcher> dispatcher_;
   std::vector<std::vector<std::byte>> snapshots_;
+  std::optional<driver_work> in_driver_;
   std::vector<member> members_;
   int taking_part_ = 0;
   int feeders_ = 0;
   std::mutex mutex_;
+  setback setback_;
   std::atomic<bool> failed_ = false;
 };
 

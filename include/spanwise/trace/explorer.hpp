@@ -39,6 +39,7 @@ class explorer {
     if (out_.at(condition).op == operation::constant) return out_.at(condition).immediate != 0;
     for (std::size_t earlier = floor_; earlier < depth_; ++earlier) {
       if (decisions_[earlier].condition != condition) continue;
+      out_.spend(earlier - floor_ + 1);
       if (++repeats_ > max_recorded_operations) refuse_paths();
       return decisions_[earlier].taken;
     }
@@ -87,6 +88,7 @@ class explorer {
    public:
     explicit snapshot(explorer& owner)
         : out_(owner.out_), saved_(owner.saved_), first_(saved_.size()), size_(out_.live_.size()) {
+      out_.spend(size_ + first_);  // Nested snapshots take memory too.
       for (cell* variable : out_.live_) {
         saved_.push_back({variable, variable != nullptr ? variable->node : no_node, false});
       }
@@ -127,6 +129,7 @@ class explorer {
    private:
     template <class Action>
     void each(Action action) {
+      out_.spend(size_);
       bool same = out_.live_.size() == size_;
       for (std::size_t slot = 0; same && slot < size_; ++slot) {
         saved_variable& saved = saved_[first_ + slot];
@@ -156,12 +159,16 @@ class explorer {
     const bool is_outermost = saved_.empty();
     snapshot entry(*this);
     const std::size_t number = ++recorded_;
+    const std::size_t steps_before = out_.steps_;
     run();
     // A body without scopes or loops of its own can only be impure in ways that show the first
     // time.
     if (!thorough_ && recorded_ == number && is_outermost) return;
-    const std::size_t affordable = max_recorded_operations / (out_.cursor_ - start);
-    for (replays = std::min(replays, affordable); replays > 0; --replays) {
+    // Long replays get a sixteenth of the steps for each loop, and a quarter for all.
+    const std::size_t cost = out_.steps_ - steps_before;
+    replays =
+        std::clamp<std::size_t>(std::min(max_recording_steps / 16, spare_) / cost, 1, replays);
+    for (spare_ -= (replays - 1) * cost; replays > 0; --replays) {
       entry.restore();
       out_.cursor_ = start;
       run();
@@ -280,6 +287,7 @@ class explorer {
   std::size_t floor_ = 0;
   std::size_t depth_ = 0;
   std::size_t repeats_ = 0;
+  std::size_t spare_ = max_recording_steps / 4;
   std::size_t recorded_ = 0;           // Scopes and loops.
   std::vector<saved_variable> saved_;  // The snapshots, as a stack.
 };

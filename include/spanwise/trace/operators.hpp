@@ -26,24 +26,25 @@ using compared_t = std::conditional_t<std::same_as<Common, bool>, int, Common>;
 namespace spanwise::recording {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the parameters are operators
-#define SPANWISE_ARITHMETIC(symbol, assignment, name)                                         \
-  template <number A, number B,                                                               \
-            class R = decltype(std::declval<plain_t<A>>() symbol std::declval<plain_t<B>>())> \
-    requires detail::any_recorded_scalar<A, B>                                                \
-  SPANWISE_INLINE auto operator symbol(const A& a, const B& b) {                              \
-    return detail::record_binary<R, R>(detail::operation::name, a, b);                        \
-  }                                                                                           \
-  template <class T, number B>                                                                \
-  SPANWISE_INLINE value<T>& operator assignment(value<T>& a, const B & b) {                   \
-    return a = a symbol b;                                                                    \
-  }                                                                                           \
-  template <detail::scalar A, class T>                                                        \
-    requires(!std::same_as<T, bool>)                                                          \
-  A& operator assignment(A & a, const value<T>&) {                                            \
-    static_assert(detail::never<A>,                                                           \
-                  "spanwise: declare this variable as auto x = sw::like(i, value): a plain "  \
-                  "variable cannot hold a recorded value");                                   \
-    return a;                                                                                 \
+#define SPANWISE_ARITHMETIC(symbol, assignment, name)                                        \
+  template <number A, number B>                                                              \
+    requires detail::any_recorded_scalar<A, B> &&                                            \
+             requires(plain_t<A> a, plain_t<B> b) { a symbol b; }                            \
+  SPANWISE_INLINE auto operator symbol(const A& a, const B& b) {                             \
+    using R = decltype(std::declval<plain_t<A>>() symbol std::declval<plain_t<B>>());        \
+    return detail::record_binary<R, R>(detail::operation::name, a, b);                       \
+  }                                                                                          \
+  template <class T, number B>                                                               \
+  SPANWISE_INLINE value<T>& operator assignment(value<T>& a, const B & b) {                  \
+    return a = a symbol b;                                                                   \
+  }                                                                                          \
+  template <detail::scalar A, class T>                                                       \
+    requires(!std::same_as<T, bool>)                                                         \
+  A& operator assignment(A & a, const value<T>&) {                                           \
+    static_assert(detail::never<A>,                                                          \
+                  "spanwise: declare this variable as auto x = sw::like(i, value): a plain " \
+                  "variable cannot hold a recorded value");                                  \
+    return a;                                                                                \
   }
 
 #define SPANWISE_COMPARISON(symbol, name, left, right)                                          \

@@ -15,6 +15,7 @@
 namespace spanwise::detail {
 
 inline constexpr std::size_t max_recorded_operations = std::size_t{1} << 17;
+inline constexpr std::size_t max_recording_steps = std::size_t{1} << 26;
 
 /// The state of one recorded scalar: the node it holds, and its place among the live variables.
 /// A cell that stands for memory has no such place, and `node` is the element's index.
@@ -55,6 +56,7 @@ class recorder {
   [[nodiscard]] const char* closure() const { return closure_; }
 
   node_id emit(const node& next) {
+    ++steps_;
     if (replaying()) {
       if (tape_.nodes[cursor_] != next) refuse_impure();
     } else {
@@ -107,6 +109,7 @@ class recorder {
   }
 
   SPANWISE_NOINLINE void enlist(cell& variable, node_id held) {
+    if (live_.size() == max_recorded_operations) refuse_unrolling();
     variable.node = held;
     variable.slot = static_cast<std::int32_t>(live_.size());
     live_.push_back(&variable);
@@ -122,7 +125,10 @@ class recorder {
   }
 
   /// Storage that lasts as long as the recording, for what a view's `[]` refers to.
-  void* allocate(std::size_t bytes) { return references_.allocate(bytes); }
+  void* allocate(std::size_t bytes) {
+    spend(bytes);
+    return references_.allocate(bytes);
+  }
 
   /// Refusals stick, so a body cannot swallow one.
   [[noreturn]] SPANWISE_NOINLINE void refuse(const std::string& reason) {
@@ -151,11 +157,19 @@ class recorder {
 
   [[nodiscard]] bool replaying() const { return cursor_ < tape_.nodes.size(); }
 
+  /// Each cap alone is cheap to reach, but paths, operations and variables multiply.
+  void spend(std::size_t steps) {
+    if ((steps_ += steps) <= max_recording_steps) return;
+    refuse(text("use sw::for_ and sw::if_ around small parts of this body, and fewer variables: ",
+                "recording all its paths takes more than ", max_recording_steps, " steps"));
+  }
+
   static inline thread_local recorder* current_ = nullptr;
 
   tape& tape_;
   recorder* outer_;
   std::size_t cursor_ = 0;
+  std::size_t steps_ = 0;    // Operations on all paths, visits to variables, and bytes kept.
   std::vector<cell*> live_;  // In order of creation; null where a variable has died.
   const char* closure_ = nullptr;
   std::vector<node_id> captures_;  // By offset in the closure.
