@@ -15,6 +15,7 @@ struct trial {
   std::function<void()> run;
   std::function<bool()> is_right;
   double warm_up_seconds = 0;
+  std::function<void()> reset{};  // Restores what `run` changes, and is not timed.
 };
 
 /// Contenders whose names start with "sw" are ours. `set_up` runs only if the benchmark is

@@ -10,6 +10,7 @@
 #include <optional>
 #include <spanwise/spanwise.hpp>
 
+#include "algorithms.hpp"
 #include "workloads.hpp"
 
 namespace sw = spanwise;
@@ -31,6 +32,11 @@ struct entry {
 std::vector<entry> entries;
 bool all_right = true;
 
+void run_afresh(const trial& current) {
+  if (current.reset) current.reset();
+  current.run();
+}
+
 /// Only one trial is alive at a time, and it lasts through its repetitions.
 void measure(benchmark::State& state, const entry& measured) {
   static const entry* owner = nullptr;
@@ -39,17 +45,24 @@ void measure(benchmark::State& state, const entry& measured) {
   if (std::exchange(owner, &measured) != &measured) {
     current = {};
     current = measured.set_up();
-    current.run();
+    run_afresh(current);
     is_right = current.is_right();
     if (!is_right) std::printf("WRONG RESULT: %s\n", measured.name().c_str());
     const double end = sw::detail::now() + std::max(current.warm_up_seconds, 0.01);
-    while (sw::detail::now() < end) current.run();
+    while (sw::detail::now() < end) run_afresh(current);
   }
   if (!is_right) {
     all_right = false;
     state.SkipWithError("wrong result");
   }
-  for ([[maybe_unused]] auto iteration : state) current.run();
+  for ([[maybe_unused]] auto iteration : state) {
+    if (current.reset) {
+      state.PauseTiming();
+      current.reset();
+      state.ResumeTiming();
+    }
+    current.run();
+  }
 }
 
 /// Prints each contest as it ends.
@@ -174,11 +187,15 @@ int main(int argc, char** argv) try {
   enter_par_unseq_fast_math();
   enter_cpu();
   enter_sharing(has_gpu);
+  enter_par_unseq_algorithms();
+  enter_algorithms(has_gpu);
   if (has_gpu) {
     enter_boost_compute();
+    enter_boost_algorithms();
     enter_raw_opencl();
 #ifdef WITH_CUDA
     enter_cuda();
+    enter_cuda_algorithms();
 #endif
     enter_gpu();
     enter_kernels();
@@ -192,8 +209,8 @@ int main(int argc, char** argv) try {
     benchmark::RegisterBenchmark(each.name().c_str(),
                                  [&each](benchmark::State& state) { measure(state, each); })
         ->UseRealTime()
-        ->MinTime(0.02)
-        ->Repetitions(each.size >= sweep_size && each.contender != "sw automatic" ? 5 : 11);
+        ->MinTime(0.01)
+        ->Repetitions(each.size >= sweep_size && !each.work.starts_with("sweep") ? 5 : 9);
   }
   ratio_reporter reporter;
   benchmark::RunSpecifiedBenchmarks(&reporter);

@@ -57,6 +57,16 @@ R"CL(
     return SW_FROM_ARRAY(lanes);                                                                  \
   }                                                                                               \
                                                                                                   \
+  /* The elements before those of the pack at index `first`. Element 0 stands in for its own. */  \
+  SW_FUNCTION SW_VECTOR(T)                                                                        \
+      sw_load_before_##name(const global uchar* from, int stride, int count, bool plain,          \
+                            long first) {                                                         \
+    SW_SPLIT(T, own, sw_load_##name(from, stride, count, plain));                                 \
+    T lanes[SW_WIDTH] = {SW_CELL(name, from - (first > 0 ? stride : 0))};                         \
+    SW_EACH_LANE if (lane > 0) lanes[lane] = own[lane - 1];                                       \
+    return SW_FROM_ARRAY(lanes);                                                                  \
+  }                                                                                               \
+                                                                                                  \
   SW_FUNCTION void sw_store_##name(global uchar* to, int stride, int count, bool plain,           \
                                    SW_VECTOR(T) x) {                                              \
     if (SW_WIDTH > 1 && plain && stride == sizeof(T)) {                                           \

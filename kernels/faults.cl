@@ -8,6 +8,12 @@ R"CL(
 #define SW_HEADER_BYTES 64
 #define SW_COUNT(header) ((volatile global uint*)(header) + 6)
 
+#if SW_PTX
+#define SW_DEVICE_FENCE() asm volatile("membar.gl;" ::: "memory")
+#else
+#define SW_DEVICE_FENCE() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
+
 // A CPU's work-items draw tiles from the count, so a core that starts late just does less.
 #define SW_EACH_TILE(tile)                                           \
   for (long tile; tile = atomic_inc(SW_COUNT(counters)) - SW_TICKET, \
@@ -19,7 +25,7 @@ SW_FUNCTION void sw_signal(SW_PARAMETERS) {
   if (SW_SIGNAL == 0) return;
   barrier(CLK_GLOBAL_MEM_FENCE);
   if (get_local_id(0) != 0) return;
-  if (SW_SIGNAL == 1) asm volatile("membar.gl;" ::: "memory");
+  if (SW_SIGNAL == 1) SW_DEVICE_FENCE();
   if (SW_SIGNAL == 2) asm volatile("membar.sys;" ::: "memory");
   const uint all = SW_TICKET + get_num_groups(0);
   if (atomic_inc(SW_COUNT(counters)) + 1 == all) *SW_COUNT(results) = all;

@@ -7,12 +7,6 @@ R"CL(
 
 #define SW_COMBINE(left, right) sw_value_combine(SW_ARGUMENTS, left, right)
 
-#if SW_CPU
-#define SW_UNROLL_ON_GPU
-#else
-#define SW_UNROLL_ON_GPU SW_UNROLL
-#endif
-
 #define SW_SPLIT_FIELD(T, name, offset, helpers) \
   SW_SPLIT(T, name, values.name);                \
   SW_EACH_LANE lanes[lane].name = name[lane];
@@ -39,9 +33,7 @@ SW_FUNCTION sw_value sw_fold_level(SW_PARAMETERS, sw_value value, int level, int
 }
 
 #define SW_LEVELS 32  // Of a stack of subtrees that await their siblings.
-#define SW_BATCH 4    // Rows that a GPU loads before it folds them.
 #define SW_EACH_LEVEL SW_UNROLL for (int level = 0; 1 << level < SW_SUBGROUP; ++level)
-#define SW_EACH_IN_BATCH SW_UNROLL for (int k = 0; k < SW_BATCH; ++k)
 
 #define SW_STORE_FIELD(T, name, offset, helpers) SW_CELL(helpers, to + offset) = value.name;
 

@@ -10,6 +10,12 @@ R"CL(
 #define SW_JOIN(a, b) SW_PASTE(a, b)
 #define SW_UNROLL _Pragma("unroll")
 
+#if SW_CPU
+#define SW_UNROLL_ON_GPU
+#else
+#define SW_UNROLL_ON_GPU SW_UNROLL
+#endif
+
 typedef struct {
   ulong at[SW_WORDS];
 } sw_table;

@@ -37,6 +37,8 @@ SW_FUNCTION sw_values sw_pack(SW_PARAMETERS, long first, int count, bool aligned
 #endif
 }
 
+#define SW_BATCH 4  // Packs that a GPU loads before it uses them.
+#define SW_EACH_IN_BATCH SW_UNROLL for (int k = 0; k < SW_BATCH; ++k)
 #define SW_PACK_SIZE(remaining) ((int)min((long)(remaining), (long)SW_WIDTH))
 
 #ifdef __cplusplus

@@ -12,10 +12,8 @@ R"CL(
 #define SW_SLOT(k) ((volatile global uint*)(counters + SW_HEADER_BYTES) + (k) * SW_VALUE_WORDS)
 
 #if SW_PTX
-#define SW_DEVICE_FENCE() asm volatile("membar.gl;" ::: "memory")
 #define SW_FRESH(word) (*(word))
 #else
-#define SW_DEVICE_FENCE() mem_fence(CLK_GLOBAL_MEM_FENCE)
 #define SW_FRESH(word) atomic_or(word, 0)
 #endif
 
@@ -150,7 +148,7 @@ SW_FUNCTION void sw_run_segment(SW_PARAMETERS, sw_team team, long segment, long 
       SW_DEVICE_FENCE();
       arrived = atomic_inc(SW_ARRIVALS + (stretch - part)) + 1;
     }
-    if (sw_from_first(arrived) != parts) return;
+    if (sw_word_from_member(arrived, 0) != parts) return;
     SW_DEVICE_FENCE();
     if (team.member == 0) atomic_xchg(SW_ARRIVALS + (stretch - part), 0);
     total.value = sw_fold_run(SW_ARGUMENTS, team, begin, 0, parts);

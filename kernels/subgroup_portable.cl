@@ -6,7 +6,8 @@ R"CL(
 #define SW_SUBGROUP 1
 
 SW_FUNCTION sw_value sw_from_above(sw_value value, int gap, uint team) { return value; }
-SW_FUNCTION uint sw_from_first(uint word) { return word; }
+SW_FUNCTION sw_value sw_from_member(sw_value value, int member) { return value; }
+SW_FUNCTION uint sw_word_from_member(uint word, int member) { return word; }
 
 #ifdef __cplusplus
 )CL"

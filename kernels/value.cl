@@ -11,6 +11,7 @@ typedef struct {
 #define SW_DECLARE_VECTOR_FIELD(T, name, offset, helpers) SW_VECTOR(T) name;
 typedef struct {
   SW_FIELDS(SW_DECLARE_VECTOR_FIELD)
+  SW_KEPT(SW_DECLARE_VECTOR_FIELD)
 } sw_values;
 
 #ifdef __cplusplus

@@ -5,7 +5,7 @@ endif()
 
 # Each file is one doctest suite of the same name.
 set(portable_suites expressions control math aggregates arguments windows reductions segments splits
-    vectors async kernels kernel_sources)
+    vectors async kernels kernel_sources views searches scans selections sorts values)
 set(other_suites refusals simulation environments faults disk_cache processes limits)
 list(TRANSFORM portable_suites APPEND _test.cpp OUTPUT_VARIABLE portable_sources)
 list(TRANSFORM other_suites APPEND _test.cpp OUTPUT_VARIABLE other_sources)
@@ -14,7 +14,8 @@ add_library(spanwise_test_main OBJECT main.cpp)
 target_link_libraries(spanwise_test_main PUBLIC doctest::doctest)
 add_executable(spanwise_tests ${portable_sources} ${other_sources})
 target_link_libraries(spanwise_tests PRIVATE spanwise_strict spanwise_test_main ${CMAKE_DL_LIBS})
-target_precompile_headers(spanwise_tests PRIVATE support.hpp)
+# Each unit compiles all of the library's engines again, so there are few.
+set_target_properties(spanwise_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
 # The tests' own loops are the reference, so they must not be contracted either.
 target_compile_options(spanwise_tests PRIVATE -O1 -ffp-contract=off)
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <numeric>
 #include <random>
@@ -26,10 +27,13 @@ inline layer_control& layer() {
 }
 
 /// Oclgrind interprets kernels, so it sits out long ranges.
+inline constexpr std::int64_t too_long_for_oclgrind = 5001;
+
 inline std::vector<sw::device> devices_for(std::int64_t length) {
   std::vector<sw::device> usable = sw::devices();
-  std::erase_if(usable,
-                [&](const sw::device& d) { return length > 5000 && d.platform() == "Oclgrind"; });
+  std::erase_if(usable, [&](const sw::device& d) {
+    return length >= too_long_for_oclgrind && d.platform() == "Oclgrind";
+  });
   return usable;
 }
 
@@ -85,6 +89,23 @@ std::int64_t first_difference(const A& a, const B& b) {
   const auto [in_a, in_b] = std::ranges::mismatch(a, b);
   return in_a == std::ranges::end(a) && in_b == std::ranges::end(b) ? -1
                                                                     : in_a - std::ranges::begin(a);
+}
+
+/// Calls `test(policy, length)` for the awkward lengths, and for SPANWISE_TEST_LENGTH if it is set.
+inline void for_each_policy_and_length(
+    sw::detail::function_ref<void(const sw::any_policy&, std::int64_t)> test) {
+  std::vector<std::int64_t> lengths(awkward_lengths.begin(), awkward_lengths.end());
+  if (const char* const longer = std::getenv("SPANWISE_TEST_LENGTH"))
+    lengths.push_back(std::stoll(longer));
+  for (const std::int64_t length : lengths) {
+    INFO("length ", length);
+    for_each_policy(too_long_for_oclgrind,
+                    [&](const sw::any_policy& policy) { test(policy, length); });
+    for (const sw::device& device : sw::devices()) {
+      if (device.platform() == "Oclgrind" && (length == 33 || length == 4097))
+        test(sw::on(device), length);
+    }
+  }
 }
 
 /// Checks under every policy that `function` gives what a plain loop over it gives.

@@ -12,6 +12,7 @@
 #include <memory>
 
 #include "../workloads.hpp"
+#include "cuda_support.cuh"
 
 namespace {
 
@@ -30,16 +31,6 @@ std::vector<T> download(const thrust::device_vector<T>& values) {
 template <class T>
 T* raw(const std::shared_ptr<thrust::device_vector<T>>& values) {
   return values->data().get();
-}
-
-/// Wraps `call(scratch, bytes)`, a CUB algorithm, with its scratch memory.
-template <class Call>
-std::function<void()> with_scratch(Call call) {
-  std::size_t bytes = 0;
-  call(nullptr, bytes);
-  return [=, scratch = std::make_shared<thrust::device_vector<char>>(bytes)]() mutable {
-    call(raw(scratch), bytes);
-  };
 }
 
 struct triad_function {
@@ -137,8 +128,7 @@ void enter_with_copies(const std::string& work, std::int64_t size) {
 }  // namespace
 
 void enter_cuda() {
-  int gpus = 0;
-  if (cudaGetDeviceCount(&gpus) != cudaSuccess || gpus == 0) return;
+  if (!has_cuda_device()) return;
   for (const std::int64_t size : resident_sizes) {
     for (const bool variant : {false, true}) {
       enter_map(size, variant);

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "../view/operand.hpp"
 #include "host_loop.hpp"
 #include "recorded_job.hpp"
 
@@ -43,9 +44,21 @@ class body_job : public recorded_job {
       if constexpr (!Recordable && takes_reference<k>(each_kind))
         described_[starts[k]].surely_writes = described_[starts[k]].use.writes;
     });
+    if constexpr (has_views) {
+      for (argument& each : described_)
+        each.number = Body::number_of(static_cast<std::size_t>(each.number - 1));
+    }
+    if constexpr (is_unshared<Body>) keep_whole();
+  }
+
+  void check_lengths() const override {
+    if constexpr (has_views) body_.check_lengths();
+    recorded_job::check_lengths();
   }
 
  protected:
+  [[nodiscard]] const Body& body() const { return body_; }
+
   using walk_type = host_walk<Rank, ((Kinds::kind == argument_kind::window) || ...),
                               ((Kinds::kind == argument_kind::accumulate) || ...)>;
 
@@ -65,8 +78,9 @@ class body_job : public recorded_job {
     if (setting.strayed) throw index_error("a window offset is beyond the window's radius");
   }
 
-  /// Records the body as a function. `consume` receives what each path returns, inside the scope
-  /// that merges them; `after` ends the function.
+  /// Records the body as a function. `consume(run)` is called for each path, inside the scope that
+  /// merges them; `run()` is the body, and `run(visitor)` visits its views. `after` ends the
+  /// function.
   template <class Consume, class After>
   void record_body(Consume consume, After after) {
     record_with_views(consume, after, each_kind);
@@ -74,6 +88,7 @@ class body_job : public recorded_job {
 
  private:
   static constexpr std::index_sequence_for<Kinds...> each_kind{};
+  static constexpr bool has_views = requires { Body::number_of(0); };
 
   /// Where each kind's ranges start among the described ones.
   static constexpr auto starts = [] {
@@ -158,8 +173,14 @@ class body_job : public recorded_job {
         setting, 0))...> views{std::get<K>(kinds_).template recorded<Rank>(setting, starts[K])...};
     if constexpr (is_pure<Body, decltype(index)&, decltype(shared_view<K>(views))...>()) {
       const Body& body = opaque(body_);
-      explorer::current().scope(
-          [&] { consume([&] { return body(index, shared_view<K>(views)...); }); });
+      const auto run = [&](const auto&... visitor) {
+        if constexpr (sizeof...(visitor) == 0) {
+          return body(index, shared_view<K>(views)...);
+        } else {
+          return body.visit(visitor..., index, shared_view<K>(views)...);
+        }
+      };
+      explorer::current().scope([&] { consume(run); });
     }
     for_each_position<sizeof...(Kinds)>([&](auto k) {
       if constexpr (std::tuple_element_t<k, std::tuple<Kinds...>>::kind == argument_kind::element) {

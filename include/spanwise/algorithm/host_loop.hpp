@@ -129,6 +129,13 @@ struct host_body {
         },
         views);
   }
+
+  /// For a body with views, in one dimension.
+  template <class Position, class Visitor>
+  SPANWISE_INLINE void visit(const Position& position, const Visitor& visitor) {
+    std::int64_t index = position.index;
+    std::apply([&](const auto&... view) { body.visit(visitor, index, view(position)...); }, views);
+  }
 };
 
 }  // namespace spanwise::detail

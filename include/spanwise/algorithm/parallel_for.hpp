@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <utility>
 
-#include "../memory/arguments.hpp"
 #include "body_job.hpp"
 
 namespace spanwise {
@@ -40,16 +39,20 @@ class map_job final : public body_job<Recordable, Rank, Body, Kinds...> {
   }
 };
 
-template <std::size_t Rank, policy P, class Body, class... Kinds>
-auto submit_map(const P& where, const shape& space, Body body, const Kinds&... kinds) {
-  return where.template submit<map_job<P::may_use_devices, Rank, Body, Kinds...>>(
-      space, std::move(body), kinds...);
+template <std::size_t Rank, policy P, class Body, class... Operands>
+auto submit_map(const P& where, const shape& space, Body body, const Operands&... operands) {
+  return with_leaves(
+      [&]<class Bound, class... Kinds>(Bound bound, const Kinds&... kinds) {
+        return where.template submit<map_job<P::may_use_devices, Rank, Bound, Kinds...>>(
+            space, std::move(bound), kinds...);
+      },
+      space, std::move(body), operands...);
 }
 
 }  // namespace detail
 
 /// Runs `body(index, views...)` once for each index of `space`, in no particular order.
-template <policy P, extent_like Extent, std::move_constructible Body, call_argument... Arguments>
+template <policy P, extent_like Extent, std::move_constructible Body, body_argument... Arguments>
   requires(!std::same_as<Body, kernel>)
 auto parallel_for(const P& where, const Extent& space, Body body, Arguments&&... arguments) {
   return detail::submit_map<detail::rank_of<Extent>>(

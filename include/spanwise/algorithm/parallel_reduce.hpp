@@ -1,35 +1,21 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <optional>
 #include <utility>
 
-#include "../memory/arguments.hpp"
-#include "adaptor.hpp"
+#include "../trace/adaptor.hpp"
 #include "body_job.hpp"
-#include "tree.hpp"
+#include "host_reduce.hpp"
 
 namespace spanwise {
 namespace detail {
 
-template <class T, class Op, class Walk, class HostBody>
-SPANWISE_HOST_LOOP T reduce_on_host(interval subtree, Op& op, const Walk& walk,
-                                    const HostBody& shared) {
-  SPANWISE_ASSUME(!is_recording());
-  HostBody body = shared;
-  return fold_subtree<T>(op, subtree, [&](interval part, auto take) {
-    if (const std::int64_t ahead = part.last + prefetch_distance;
-        part.size() <= prefetch_distance && ahead <= subtree.last) {
-      body.prefetch({ahead - part.size(), ahead});
-    }
-    walk(part, [&](const auto& position) { take(position.index, static_cast<T>(body(position))); });
-  });
-}
-
 template <bool Recordable, std::size_t Rank, class T, class Op, class Body, class... Kinds>
-class reduce_job final : public body_job<Recordable, Rank, Body, Kinds...>, tile_sink {
+class reduce_job : public body_job<Recordable, Rank, Body, Kinds...>, tile_sink {
  public:
   reduce_job(const shape& extent, T init, Op op, Body body, const Kinds&... kinds)
       : reduce_job::body_job(extent, std::move(body), kinds...),
@@ -54,7 +40,16 @@ class reduce_job final : public body_job<Recordable, Rank, Body, Kinds...>, tile
     this->with_host_body(chunk, [&](const auto& walk, const auto& body) {
       for (interval rest = chunk; !rest.empty();) {
         const interval subtree = rest.take(leading_subtree(rest).size());
-        found_.add(subtree, reduce_on_host<T>(subtree, op_, walk, body));
+        if constexpr (settling<Op, T>) {
+          const T found =
+              subtree.first > settled_at_ ? init_ : skim_on_host<T>(subtree, op_, walk, body);
+          if (op_.is_final(found)) settled_at_ = subtree.first;
+          found_.add(subtree, found);
+        } else if constexpr (skimming<Op, T>) {
+          found_.add(subtree, skim_on_host<T>(subtree, op_, walk, body));
+        } else {
+          found_.add(subtree, reduce_on_host<T>(subtree, op_, walk, body));
+        }
       }
     });
   }
@@ -89,15 +84,39 @@ class reduce_job final : public body_job<Recordable, Rank, Body, Kinds...>, tile
   T init_;
   Op op_;
   subtrees<T> found_;
+  std::atomic<std::int64_t> settled_at_ = max_count;  // No later index matters.
 };
 
-template <std::size_t Rank, policy P, class T, class Op, class Body, class... Kinds>
+template <std::size_t Rank, policy P, class T, class Op, class Body, class... Operands>
 auto submit_reduce(const P& where, const shape& space, T init, Op op, Body body,
-                   const Kinds&... kinds) {
-  using job_type =
-      reduce_job<P::may_use_devices, Rank, T, decltype(generic(std::move(op))), Body, Kinds...>;
-  return where.template submit<job_type>(space, std::move(init), generic(std::move(op)),
-                                         std::move(body), kinds...);
+                   const Operands&... operands) {
+  return with_leaves(
+      [&]<class Bound, class... Kinds>(Bound bound, const Kinds&... kinds) {
+        using job_type = reduce_job<P::may_use_devices, Rank, T, decltype(generic(std::move(op))),
+                                    Bound, Kinds...>;
+        return where.template submit<job_type>(space, std::move(init), generic(std::move(op)),
+                                               std::move(bound), kinds...);
+      },
+      space, std::move(body), operands...);
+}
+
+template <class Job>
+struct without_init : Job {
+  using Job::Job;
+  auto run(const plan& chosen) { return this->root(chosen); }
+};
+
+/// Empty if the operand is.
+template <class T, policy P, class Op, class Body, class Operand>
+std::optional<T> reduce_without_init(const P& steps, Op op, Body body, const Operand& operand) {
+  const shape space = shape_of_operand(operand);
+  return with_leaves(
+      [&]<class Bound, class... Kinds>(Bound bound, const Kinds&... kinds) {
+        return steps.template submit<
+            without_init<reduce_job<P::may_use_devices, 1, T, Op, Bound, Kinds...>>>(
+            space, T{}, std::move(op), std::move(bound), kinds...);
+      },
+      space, std::move(body), operand);
 }
 
 }  // namespace detail
@@ -105,7 +124,7 @@ auto submit_reduce(const P& where, const shape& space, T init, Op op, Body body,
 /// Combines `init` and the body's results, each converted to T, in the order of their indices.
 /// `op` must be associative; it needs no identity.
 template <policy P, extent_like Extent, std::movable T, std::move_constructible Op,
-          std::move_constructible Body, call_argument... Arguments>
+          std::move_constructible Body, body_argument... Arguments>
 [[nodiscard]] auto parallel_reduce(const P& where, const Extent& space, T init, Op op, Body body,
                                    Arguments&&... arguments) {
   return detail::submit_reduce<detail::rank_of<Extent>>(

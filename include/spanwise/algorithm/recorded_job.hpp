@@ -6,7 +6,7 @@
 
 #include "../engine/body_launcher.hpp"
 #include "../policy/policy.hpp"
-#include "adaptor.hpp"
+#include "../trace/adaptor.hpp"
 
 namespace spanwise::detail {
 
@@ -24,7 +24,7 @@ class recorded_job : public job {
       record(tape_);
     }
     compiled_ = &compiled_body::of(tape_, *latest());
-    for (std::size_t k = 0; k < arguments.size(); ++k) {
+    for (std::size_t k = 0; k < tape_.parameters.size(); ++k) {
       arguments[k].use = compiled_->facts.usages[k];
       arguments[k].surely_writes = arguments[k].use.writes;
       if (is_overwritten(arguments, k) && arguments[k].use.writes)
@@ -38,6 +38,14 @@ class recorded_job : public job {
 
   [[nodiscard]] double recording_seconds() const final {
     return 20e-9 * static_cast<double>(tape_.nodes.size());
+  }
+
+ protected:
+  [[nodiscard]] recording_of_job latest_recording() { return {tape_, *compiled_}; }
+
+  void inspect_again() {
+    compiled_ = nullptr;
+    inspect();
   }
 
  private:
@@ -67,13 +75,22 @@ const Callable& opaque(const Callable& callable) {
 
 inline void end_function() { recorder::current().emit(operation::end_function, scalar_type::none); }
 
+/// Returns the leaves of `returned`, as if it lay `first_offset` bytes into the result.
+template <class X>
+void record_fields(X&& returned, std::size_t first_offset) {
+  for_each_leaf(
+      returned,
+      [&]<class Leaf>(const value<Leaf>& leaf, std::size_t offset) {
+        recorder::current().emit(operation::result, scalar_type_of<Leaf>(), leaf.id(), no_node,
+                                 no_node, offset);
+      },
+      first_offset);
+}
+
 /// Ends a function that returns `returned`.
 template <class X>
 void record_result(X&& returned) {
-  for_each_leaf(returned, [&]<class Leaf>(value<Leaf>& leaf, std::size_t offset) {
-    recorder::current().emit(operation::result, scalar_type_of<Leaf>(), leaf.id(), no_node, no_node,
-                             offset);
-  });
+  record_fields(returned, 0);
   end_function();
 }
 
@@ -89,12 +106,12 @@ void store_if_changed(X& element, std::uint16_t argument) {
 }
 
 /// Records `op` as a function of two operands of type T.
-template <class T, class Op>
+template <class T, class Result = T, class Op>
 void record_operator(const Op& op) {
   const Op& hidden = opaque(op);
   recorded_t<T> left = record_leaves<T>(operation::operand, 0);
   recorded_t<T> right = record_leaves<T>(operation::operand, 1);
-  recorded_t<T> combined{};
+  recorded_t<Result> combined{};
   explorer::current().scope([&] { assign(combined, call_user(hidden, left, right)); });
   record_result(combined);
 }

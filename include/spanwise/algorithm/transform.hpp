@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "adaptor.hpp"
+#include "../trace/adaptor.hpp"
 #include "parallel_for.hpp"
 
 namespace spanwise {
@@ -23,21 +23,16 @@ struct transform_body : adaptor<F> {
   }
 };
 
-template <class Kind>
-shape shape_of_range(const Kind& kind) {
-  return extent{kind.data.size}.shape();
-}
-
 template <policy P, class F, class First, class... Rest>
 auto submit_transform(const P& where, F function, const First& first, const Rest&... rest) {
-  return submit_map<1>(where, shape_of_range(first), transform_body<F>(std::move(function)), first,
-                       rest...);
+  return submit_map<1>(where, shape_of_operand(first), transform_body<F>(std::move(function)),
+                       first, rest...);
 }
 
 }  // namespace detail
 
-/// `out[i] = function(in[i])`. The ranges have one length, and may be the same range.
-template <policy P, range In, detail::writable_range Out, std::move_constructible F>
+/// `out[i] = function(in[i])`. The sequences have one length, and may be the same.
+template <policy P, sequence In, detail::writable_sequence Out, std::move_constructible F>
 auto transform(const P& where, In&& in, Out&& out, F function) {
   return detail::submit_transform(where, detail::generic(std::move(function)),
                                   detail::input(std::forward<In>(in)),
@@ -45,7 +40,8 @@ auto transform(const P& where, In&& in, Out&& out, F function) {
 }
 
 /// `out[i] = function(a[i], b[i])`.
-template <policy P, range A, range B, detail::writable_range Out, std::move_constructible F>
+template <policy P, sequence A, sequence B, detail::writable_sequence Out,
+          std::move_constructible F>
 auto transform(const P& where, A&& a, B&& b, Out&& out, F function) {
   return detail::submit_transform(
       where, detail::generic(std::move(function)), detail::input(std::forward<A>(a)),

@@ -18,6 +18,8 @@ struct analysis {
         kind(recorded.kind),
         rank(recorded.rank),
         result_size(recorded.result_size),
+        bins(recorded.bins),
+        counts(recorded.counts),
         usages(parameters.size()),
         can_fail(kind == skeleton_kind::segments) {
     std::vector<std::size_t> overwritten(parameters.size());
@@ -25,7 +27,7 @@ struct analysis {
       for (const node_id id : function) {
         const node& n = code[id];
         note_usage(n);
-        note_shape(n);
+        note_shape(n, kind != skeleton_kind::scan || &function == code.functions.data());
         if (n.op == operation::store_own) overwritten[n.argument] += size_of(n.type);
         if (n.op == operation::uniform) note_uniform(n.immediate);
       }
@@ -47,6 +49,8 @@ struct analysis {
   skeleton_kind kind;
   std::size_t rank;
   std::size_t result_size;
+  std::int64_t bins;
+  bool counts;
   std::vector<usage> usages;            // By parameter.
   std::vector<std::size_t> uniforms;    // The host values that the code uses.
   std::vector<std::size_t> uniform_at;  // By host value: its place in `uniforms`.
@@ -75,14 +79,16 @@ struct analysis {
     }
   }
 
-  void note_shape(const node& n) {
+  /// What a scan does after its body does not decide how wide the body is.
+  void note_shape(const node& n, bool sets_width) {
+    has_double |= n.type == scalar_type::f64;
+    can_fail |= n.op == operation::require || n.op == operation::check_run;
+    if (!sets_width) return;
     cost += cost_of(n);
     has_loop |= n.op == operation::begin_loop;
     has_branch |= n.op == operation::begin_if;
     has_indexing |=
         n.op == operation::load || n.op == operation::store || n.op == operation::accumulate;
-    has_double |= n.type == scalar_type::f64;
-    can_fail |= n.op == operation::require || n.op == operation::check_run;
   }
 
   void note_uniform(std::size_t number) {

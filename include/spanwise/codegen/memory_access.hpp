@@ -119,6 +119,12 @@ class access_writer {
 
   /// The neighbours of a plain pack are adjacent in memory too, but for the ends of a row.
   [[nodiscard]] std::string neighbour(const node& n, const std::string& mask) const {
+    if (program_.kind == skeleton_kind::scan) {  // Its windows reach only the element before.
+      const std::string own =
+          text(helpers(n), "(", address(n, "first"), ", ", stride(n), ", count, plain");
+      return text(values_.use(n.operands[0]), " == 0 ? sw_load_", own, ") : sw_load_before_", own,
+                  ", first)");
+    }
     const auto rule = static_cast<int>(program_.parameters[n.argument].edge);
     std::string anywhere = gather(
         n,

@@ -93,4 +93,32 @@ inline constexpr std::string_view reduce_even_segments = unwrap(
 #include "../../../kernels/reduce_even_segments.cl"
 );
 
+inline constexpr std::string_view warp_ptx = unwrap(
+#include "../../../kernels/warp_ptx.cl"
+);
+
+inline constexpr std::string_view histogram = unwrap(
+#include "../../../kernels/histogram.cl"
+);
+
+inline constexpr std::string_view scan_tile = unwrap(
+#include "../../../kernels/scan_tile.cl"
+);
+
+inline constexpr std::string_view scan_look_back = unwrap(
+#include "../../../kernels/scan_look_back.cl"
+);
+
+inline constexpr std::string_view scan_portable = unwrap(
+#include "../../../kernels/scan_portable.cl"
+);
+
+inline constexpr std::string_view radix = unwrap(
+#include "../../../kernels/radix.cl"
+);
+
+inline constexpr std::string_view merge = unwrap(
+#include "../../../kernels/merge.cl"
+);
+
 }  // namespace spanwise::detail::skeleton

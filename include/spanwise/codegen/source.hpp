@@ -7,60 +7,22 @@
 
 #include "../core/interval.hpp"
 #include "function.hpp"
+#include "layout.hpp"
 #include "skeletons.hpp"
-#include "width.hpp"
 
 namespace spanwise::detail {
-
-/// A whole program, and what a launch of it must know.
-struct generated_source {
-  std::string text;
-  int width = 1;                 // Indices in a pack, which one call of the body runs.
-  std::int64_t subgroup = 1;     // Work-items that exchange values without local memory.
-  std::int64_t value_bytes = 8;  // At most, for a reduction's value in the device's own layout.
-  std::int64_t max_rows = 1;     // Rows whose values fit in local memory.
-  std::size_t words = 0;         // In the table of scalars.
-  bool is_coalesced = true;      // Neighbouring indices touch neighbouring scalars.
-  bool spills_words = false;     // The table is too large for an argument, and is a buffer.
-
-  /// The most indices that one group of a GPU can reduce.
-  [[nodiscard]] std::int64_t widest_tile() const { return subgroup * width * max_rows; }
-};
 
 /// Puts a recording into the skeletons for one kind of device.
 class source_writer {
  public:
   source_writer(const analysis& program, const target& device)
-      : program_(program), device_(device) {
-    out_.is_coalesced = widest_element(program) >= 0;
-    out_.width = pack_width(program, device);
-    out_.words = word::uniforms(program.parameters.size()) + program.uniforms.size();
-    // The table goes beside one pointer for each range and two for the results.
-    out_.spills_words = 8 * (out_.words + program.parameters.size() + 2) > device.parameter_bytes;
-    out_.subgroup = device.has_shuffles ? 32 : 1;
-    out_.value_bytes = 8 * std::max<std::int64_t>(leaf_count(), 1);
-    out_.max_rows = std::min<std::int64_t>(
-        1024,
-        floor_power_of_two(static_cast<std::int64_t>(device.local_memory) / 2 / out_.value_bytes));
-  }
+      : program_(program), device_(device), out_(lay_out(program, device)) {}
 
   generated_source write() && {
-    const bool reduces = program_.result_size != 0;
-    std::string functions = text(
-        "SW_FUNCTION sw_values sw_body(SW_PARAMETERS, long first, sw_place place, int count, bool "
-        "plain, bool wide_rows) {\n"
-        "  const SW_VECTOR(int) mask = sw_first_lanes(count);\n"
-        "  const sw_places at = sw_spread(SW_ARGUMENTS, place, count, plain);\n",
-        function("sw_values", 0, out_.width));
-    if (reduces) functions += combiner("sw_value", 1);
-    if (reduces && device_.is_cpu) functions += combiner("sw_values", out_.width);
-    for (std::size_t k = 2; k < program_.code.functions.size(); ++k) {
-      functions +=
-          text("SW_FUNCTION sw_value sw_step", k, "(SW_PARAMETERS, long first, sw_value right) {\n",
-               function("sw_value", k, 1));
-    }
+    const std::string functions =
+        program_.kind == skeleton_kind::merge ? comparator() : body_and_steps();
     const std::string fields =
-        field_list() + (program_.kind == skeleton_kind::segments ? segment_settings() : "");
+        field_lists() + (program_.kind == skeleton_kind::segments ? segment_settings() : "");
 
     std::string& all = out_.text;
     all = text(settings(), skeleton::lanes, out_.width > 16 ? skeleton::wide : "", skeleton::faults,
@@ -71,22 +33,59 @@ class source_writer {
     for (const std::string& definition : needed_.macro_calls) all += definition + "\n";
     if (needed_.scalar_math) all += math("", "");
     if (needed_.vector_math) all += math("SW_WIDTH", "sw_any");
-    all += text(fields, skeleton::value, functions, skeleton::pack);
+    all += text(fields, skeleton::value, functions);
     all += main_skeleton();
     return std::move(out_);
   }
 
  private:
-  [[nodiscard]] std::int64_t leaf_count() const {
-    return std::ranges::count(program_.code.functions[0], operation::result,
-                              [&](node_id id) { return program_.code[id].op; });
+  std::string body_and_steps() {
+    std::string functions = text(
+        "SW_FUNCTION sw_values sw_body(SW_PARAMETERS, long first, sw_place place, int count, bool "
+        "plain, bool wide_rows) {\n"
+        "  const SW_VECTOR(int) mask = sw_first_lanes(count);\n"
+        "  const sw_places at = sw_spread(SW_ARGUMENTS, place, count, plain);\n",
+        function("sw_values", 0, out_.width));
+    const bool scans = program_.kind == skeleton_kind::scan;
+    if (program_.code.functions.size() > 1) functions += combiner("sw_value", 1);
+    if (program_.code.functions.size() > 1 && device_.is_cpu && !scans)
+      functions += combiner("sw_values", out_.width);
+    for (std::size_t k = 2; k < program_.code.functions.size() - (scans ? 1 : 0); ++k) {
+      functions +=
+          text("SW_FUNCTION sw_value sw_step", k, "(SW_PARAMETERS, long first, sw_value right) {\n",
+               function("sw_value", k, 1));
+    }
+    if (scans) {
+      functions += text(
+          "SW_FUNCTION int sw_emit(SW_PARAMETERS, long first, int count, bool plain, sw_values "
+          "left, "
+          "sw_values right) {\n  const SW_VECTOR(int) mask = sw_first_lanes(count);\n",
+          function("int", 3, out_.width));
+    }
+    return text(functions, skeleton::pack);
+  }
+
+  std::string comparator() {
+    return text(
+        "typedef struct {\n  int f0;\n} sw_answer;\n\n"
+        "SW_FUNCTION sw_answer sw_precedes(SW_PARAMETERS, sw_value left, sw_value right) {\n  "
+        "const int mask = 1;\n",
+        function("sw_answer", 0, 1));
   }
 
   [[nodiscard]] std::string main_skeleton() const {
     if (program_.kind == skeleton_kind::map) return text(skeleton::map);
+    if (program_.kind == skeleton_kind::histogram) return text(skeleton::histogram);
+    if (program_.kind == skeleton_kind::merge) return text(skeleton::merge);
+    const std::string fold =
+        text(out_.subgroup > 1 ? text(skeleton::warp_ptx, skeleton::subgroup_ptx)
+                               : text(skeleton::subgroup_portable),
+             skeleton::fold);
+    if (program_.kind == skeleton_kind::scan)
+      return text(fold, skeleton::scan_tile,
+                  out_.looks_back ? skeleton::scan_look_back : skeleton::scan_portable);
     const std::string common =
-        text(device_.has_shuffles ? skeleton::subgroup_ptx : skeleton::subgroup_portable,
-             skeleton::fold, device_.is_cpu ? skeleton::fold_simd : skeleton::fold_group);
+        text(fold, device_.is_cpu ? skeleton::fold_simd : skeleton::fold_group);
     if (program_.kind == skeleton_kind::reduce)
       return text(common, device_.is_cpu ? skeleton::reduce_cpu : skeleton::reduce_gpu);
     return text(common, device_.group_per_segment ? skeleton::reduce_even_segments
@@ -98,8 +97,8 @@ class source_writer {
     const parameter& offsets = program_.parameters[0];
     return text(
         word_macro("PART_BITS", word::part_bits), word_macro("STRETCHES", word::stretches),
-        word_macro("ARRIVALS_AT", word::arrivals), word_macro("HELD_FIRST", word::held_first(1)),
-        word_macro("HELD_LAST", word::held_last(1)), macro("PART", "(1L << SW_PART_BITS)"),
+        word_macro("HELD_FIRST", word::held_first(1)), word_macro("HELD_LAST", word::held_last(1)),
+        macro("PART", "(1L << SW_PART_BITS)"),
         macro("VALUE_ADDRESS(k)", text("sw_address(range1, SW_LONG(", word::shift(1), "), ",
                                        program_.parameters[1].element_size, ", k)")),
         macro("SEGMENT_FAULT", static_cast<int>(fault::segment_bounds)),
@@ -132,6 +131,12 @@ class source_writer {
     define("WINDOWS", program_.has(argument_kind::window));
     define("SEGMENTS", program_.kind == skeleton_kind::segments);
     define("MAX_ROWS", out_.max_rows);
+    define("GROUP", out_.group);
+    define("ROWS", out_.rows);
+    define("BINS", program_.bins);
+    define("COUNTS", program_.counts);
+    lines += word_macro("MODE", word::mode);
+    lines += word_macro("ARRIVALS_AT", word::arrivals);
     define("VALUE_SIZE", program_.result_size);
     define("WORDS", out_.words);
     define("SPILLED", out_.spills_words);
@@ -155,7 +160,9 @@ class source_writer {
     for (std::size_t k = 0; k < program_.parameters.size(); ++k) {
       if (!program_.usages[k].any()) continue;
       parameters +=
-          text(program_.usages[k].writes ? ", " : ", const ", "global uchar* restrict range", k);
+          text(program_.usages[k].writes ? ", " : ", const ",
+               // A selection may write into its input.
+               program_.counts ? "global uchar* range" : "global uchar* restrict range", k);
       arguments += text(", range", k);
     }
     define("PARAMETERS", parameters);
@@ -168,16 +175,19 @@ class source_writer {
                 "#undef SW_N\n#undef SW_ANY_N\n");
   }
 
-  /// The leaves of a reduction's value, for the X-macros in the skeletons.
-  std::string field_list() {
-    std::string list;
-    for (const node_id id : program_.code.functions[0]) {
-      const node& n = program_.code[id];
-      if (n.op != operation::result) continue;
-      list += text(" X(", name_of(n.type), ", f", n.immediate, ", ", n.immediate, ", ",
-                   leaf_helpers(n.type, n.immediate, program_.result_size, needed_), ")");
+  /// The X-macros of the leaves of a value, and of what a scan keeps beside it.
+  std::string field_lists() {
+    std::string fields;
+    std::string kept;
+    for (const node& n : fields_of(program_)) {
+      const bool is_kept = n.immediate >= program_.result_size;
+      (is_kept ? kept : fields) += text(
+          " X(", name_of(n.type), ", f", n.immediate, ", ", n.immediate, ", ",
+          is_kept ? "" : leaf_helpers(n.type, n.immediate, program_.result_size, needed_), ")");
     }
-    return text("#define SW_FIELDS(X)", list.empty() ? " X(int, unused, 0, int)" : list, "\n");
+    if (fields.empty())
+      fields = text(" X(uchar, unused, 0, ", leaf_helpers(scalar_type::u8, 0, 1, needed_), ")");
+    return text("#define SW_FIELDS(X)", fields, "\n#define SW_KEPT(X)", kept, "\n");
   }
 
   std::string function(const char* result_type, std::size_t number, int width) {
@@ -195,8 +205,8 @@ class source_writer {
 
   const analysis& program_;
   const target& device_;
-  definitions needed_;
   generated_source out_;
+  definitions needed_;
 };
 
 }  // namespace spanwise::detail

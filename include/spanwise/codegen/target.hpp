@@ -16,6 +16,7 @@ struct target {
   bool divides_in_double = false;  // Its float division and square root are not correctly rounded.
   bool fast_math = false;
   bool group_per_segment = false;
+  std::int64_t max_group = 1;  // A power of two, for the skeletons that fix their group's size.
   std::size_t local_memory = 0;
   std::size_t parameter_bytes = 0;
 

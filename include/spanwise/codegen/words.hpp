@@ -28,7 +28,8 @@ inline constexpr std::size_t reciprocals = sizes + max_rank - 1;
 inline constexpr std::size_t interior_first = reciprocals + max_rank;
 inline constexpr std::size_t interior_size = interior_first + max_rank;
 inline constexpr std::size_t rows_before = interior_size + max_rank;  // See `grid_place`.
-inline constexpr std::size_t ranges = rows_before + 1;
+inline constexpr std::size_t mode = rows_before + 1;                  // Of a scan.
+inline constexpr std::size_t ranges = mode + 1;
 
 /// The byte in the buffer at which element 0 would be.
 constexpr std::size_t shift(std::size_t range) { return ranges + 3 * range; }

@@ -23,6 +23,13 @@
 #define SPANWISE_INDEPENDENT
 #endif
 
+#ifdef __GNUC__
+#define SPANWISE_PRAGMA(words) _Pragma(#words)
+#define SPANWISE_UNROLL(count) SPANWISE_PRAGMA(GCC unroll count)
+#else
+#define SPANWISE_UNROLL(count)
+#endif
+
 // A loop around a user's body. GCC contracts after inlining, so this overrides the user's flags.
 #if defined(__clang__)
 #define SPANWISE_HOST_LOOP [[gnu::flatten, gnu::noinline]]

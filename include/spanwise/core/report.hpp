@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <ostream>
@@ -44,4 +45,33 @@ struct report {
   }
 };
 
+namespace detail {
+
+/// Adds the report of a later step of the same call.
+inline void add_report(report& total, const report& step) {
+  for (auto added = step.engines.begin(); added != step.engines.end(); ++added) {
+    // One device may stand in a report twice.
+    auto earlier =
+        std::ranges::count(step.engines.begin(), added, added->name, &engine_report::name);
+    const auto own = std::ranges::find_if(total.engines, [&](const engine_report& each) {
+      return each.name == added->name && earlier-- == 0;
+    });
+    engine_report& sum =
+        own != total.engines.end() ? *own : total.engines.emplace_back(engine_report{added->name});
+    sum.items += added->items;
+    sum.chunks += added->chunks;
+    sum.seconds += added->seconds;
+    sum.bytes_to_device += added->bytes_to_device;
+    sum.bytes_from_device += added->bytes_from_device;
+    sum.cores = std::max(sum.cores, added->cores);
+  }
+  total.builds += step.builds;
+  for (const auto texts : {&report::sources, &report::notes}) {
+    for (const std::string& each : step.*texts) {
+      if (std::ranges::count(total.*texts, each) == 0) (total.*texts).push_back(each);
+    }
+  }
+}
+
+}  // namespace detail
 }  // namespace spanwise

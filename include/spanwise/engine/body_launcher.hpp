@@ -24,6 +24,21 @@ class tile_sink {
   ~tile_sink() = default;
 };
 
+struct recording_of_job {
+  const tape& recorded;
+  compiled_body& body;
+};
+
+/// What a launch of a scan or a merge has beyond its ranges.
+struct launch_extras {
+  device_kernel* kernel = nullptr;  // Another of the program's kernels.
+  std::span<const cl_mem> buffers{};
+  std::span<const std::byte> settings{};
+  std::uint64_t mode = 0;
+  bool publishes = false;  // It hands one value to the host.
+  bool continues = false;  // It follows another launch, which has not been collected.
+};
+
 /// Launches a recorded body in its skeleton. Only a reduction has a sink.
 class body_launcher final : public launcher {
  public:
@@ -39,7 +54,7 @@ class body_launcher final : public launcher {
         group_(group_for(spec)),
         tiling_(facts_, program_, device_, group_, work.space.count()) {
     // Some drivers finish compiling at the first launch, which must not pass for running time.
-    if (kernel_.is_new())
+    if (facts_.kind < skeleton_kind::scan && kernel_.is_new())
       launch_and_wait(spec, *this, {}, std::vector<binding>(work.arguments.size()), 0);
   }
 
@@ -51,37 +66,47 @@ class body_launcher final : public launcher {
   }
 
   void start(lane& used, interval piece, std::span<const binding> bindings, int cores) override {
-    const bool has_segments = tiling_.has_teams();
-    const launch_shape shape =
-        tiling_.shape(piece, has_segments ? bindings[1].held.size() : 0, cores);
+    enqueue(used, piece,
+            tiling_.shape(piece, tiling_.has_teams() ? bindings[1].held.size() : 0, cores),
+            bindings, {});
+  }
+
+  void enqueue(lane& used, interval piece, const launch_shape& shape,
+               std::span<const binding> bindings, const launch_extras& extras) {
     const mirror& results = *used.results;
     const bool direct = results.direct() != nullptr;
     const bool writes_host = sink_ != nullptr || (used.staging && reads_each_byte_once());
     // A signal costs each group a fence, which only few groups, or long-lived ones, can hide.
-    const bool is_long_lived = writes_host || shape.tile > program_.source.width;
-    const bool signals = direct && !has_segments && shape.groups <= (is_long_lived ? 16384 : 4096);
-    if (!std::exchange(used.header_is_known, false)) {
+    const bool is_long_lived =
+        writes_host || (shape.tile > program_.source.width && !extras.publishes);
+    const bool signals = direct && !tiling_.has_teams() && facts_.kind != skeleton_kind::merge &&
+                         shape.groups <= (is_long_lived ? 16384 : 4096);
+    if (extras.continues && program_.source.spills_words)
+      used.commands.wait();  // It reads the words.
+    if (!std::exchange(used.header_is_known, false) && !extras.continues) {
       constexpr std::int32_t zero = 0;
       used.commands.fill(results.on_device(), 0, device_.lanes.result_bytes(), &zero, sizeof zero);
       header_of(used) = {};
       used.ticket = 0;
     }
     set_words(used.words, piece, shape, bindings);
+    used.words[word::mode] = extras.mode;
     used.words[word::ticket] = used.ticket;
     used.words[word::signal] = !signals ? 0 : writes_host ? 2 : 1;
     // Each of a CPU's work-items ends by drawing a blank.
-    if (program_.shape.is_cpu)
+    if (program_.shape.is_cpu && program_.source.group == 0)
       used.ticket += static_cast<std::uint32_t>(shape.tiles + shape.groups * group_);
     if (signals) used.ticket += static_cast<std::uint32_t>(shape.groups);
 
-    const bool reports = sink_ != nullptr || facts_.can_fail;
-    launch(used, bindings, shape.groups, direct && (signals || reports));
+    const std::int64_t values = sink_ != nullptr ? shape.tiles : extras.publishes ? 1 : 0;
+    const bool reports = values > 0 || facts_.can_fail;
+    launch(used, bindings, shape.groups, direct && (signals || reports || sink_ != nullptr),
+           extras);
     if (signals) used.commands.expect(header_of(used).count, used.ticket);
     if (direct || !reports) return;
-    const std::int64_t value_bytes =
-        sink_ != nullptr ? shape.tiles * static_cast<std::int64_t>(facts_.result_size) : 0;
     used.commands.read(results.on_host(), results.on_device(), 0,
-                       std::int64_t{sizeof(results_header)} + value_bytes);
+                       std::int64_t{sizeof(results_header)} +
+                           values * static_cast<std::int64_t>(facts_.result_size));
   }
 
   void collect(lane& used, interval piece) override {
@@ -100,6 +125,7 @@ class body_launcher final : public launcher {
   [[nodiscard]] bool has_results() const override { return sink_ != nullptr; }
 
   [[nodiscard]] const std::string& source() const override { return program_.source.text; }
+  [[nodiscard]] const generated_source& program() const { return program_.source; }
 
  private:
   static results_header& header_of(const lane& used) {
@@ -107,7 +133,8 @@ class body_launcher final : public launcher {
   }
 
   void launch(lane& used, std::span<const binding> bindings, std::int64_t groups,
-              bool reports_directly) {
+              bool reports_directly, const launch_extras& extras) {
+    device_kernel& kernel = extras.kernel != nullptr ? *extras.kernel : kernel_;
     const mirror& results = *used.results;
     const std::int64_t word_bytes = std::ssize(used.words) * 8;
     if (program_.source.spills_words) {
@@ -115,21 +142,23 @@ class body_launcher final : public launcher {
       used.commands.write(used.scratch.emplace_back(device_.buffers.allocate(word_bytes)).get(), 0,
                           used.words.data(), word_bytes);
     }
-    const auto reserved = kernel_.reserve();
+    const auto reserved = kernel.reserve();
     cl_uint position = 0;
-    kernel_.set(position++, results.on_device());
-    kernel_.set(position++, reports_directly ? results.direct() : results.on_device());
+    kernel.set(position++, results.on_device());
+    kernel.set(position++, reports_directly ? results.direct() : results.on_device());
     program_.source.spills_words
-        ? kernel_.set(position++, used.scratch.back().get())
-        : kernel_.set(position++, used.words.data(), static_cast<std::size_t>(word_bytes));
+        ? kernel.set(position++, used.scratch.back().get())
+        : kernel.set(position++, used.words.data(), static_cast<std::size_t>(word_bytes));
     for (std::size_t k = 0; k < bindings.size(); ++k) {
       // An empty range has no buffer, and is never accessed.
       if (facts_.usages[k].any())
-        kernel_.set(position++,
-                    bindings[k].memory != nullptr ? bindings[k].memory : results.on_device());
+        kernel.set(position++,
+                   bindings[k].memory != nullptr ? bindings[k].memory : results.on_device());
     }
-    used.commands.launch(kernel_, {.global = {static_cast<std::size_t>(groups * group_), 1, 1},
-                                   .local = {static_cast<std::size_t>(group_), 1, 1}});
+    for (cl_mem memory : extras.buffers) kernel.set(position++, memory);
+    if (!extras.settings.empty())
+      kernel.set(position, extras.settings.data(), extras.settings.size());
+    used.commands.launch(kernel, launch_grid::of_groups(groups, group_));
   }
 
   [[nodiscard]] std::int64_t group_for(const engine_spec& spec) const {
@@ -137,6 +166,7 @@ class body_launcher final : public launcher {
     if (spec.work_group > most)
       throw argument_error(text("work_group(", spec.work_group, ") is more than the ", most,
                                 " that ", spec.name(), " allows"));
+    if (program_.source.group != 0) return program_.source.group;
     if (spec.work_group != 0) return spec.work_group;
     if (program_.shape.is_cpu) return 1;
     // Teams end at different times, and a group holds its registers until the last has.

@@ -26,6 +26,8 @@ inline target target_for(const engine_spec& spec) {
           .has_double = device.has_double,
           .divides_in_double = !device.rounds_division && device.has_double && !spec.fast_math,
           .fast_math = spec.fast_math,
+          .max_group = floor_power_of_two(
+              std::min(spec.work_group > 0 ? spec.work_group : max_count, device.max_group)),
           .local_memory = device.local_memory,
           .parameter_bytes = device.parameter_bytes};
 }
@@ -82,8 +84,12 @@ class compiled_body {
     }
     variant& found = source_for(spec, shape);
     if (found.kernel == nullptr) {
+      const int registers = found.source.registers;
       found.kernel = &spec.device->open().programs.kernel(
-          found.source.text, build_options_for(spec), "sw_main", builds);
+          found.source.text,
+          text(build_options_for(spec),
+               registers > 0 ? text(" -cl-nv-maxrregcount=", registers) : ""),
+          "sw_main", builds);
     }
     return found;
   }

@@ -13,6 +13,19 @@
 
 namespace spanwise::detail {
 
+/// The threads of a host engine, of which the policy or the scheduler may have set the number.
+inline int host_threads(int requested, int cores) {
+  if (inside_body) return 1;  // The outer call has the cores already.
+  if (requested > 0) return requested;
+  return cores > 0 ? cores : core_count();
+}
+
+/// This thread runs users' code while it lives.
+struct body_scope {
+  bool outer = std::exchange(inside_body, true);
+  ~body_scope() { inside_body = outer; }
+};
+
 /// Runs a job natively, on as many threads as the job is worth.
 class host_engine final : public engine {
  public:
@@ -75,11 +88,7 @@ class host_engine final : public engine {
     std::int64_t last = 0;
   };
 
-  [[nodiscard]] int thread_count() const {
-    if (inside_body) return 1;  // The outer call has the cores already.
-    if (requested_ > 0) return requested_;
-    return cores > 0 ? cores : core_count();
-  }
+  [[nodiscard]] int thread_count() const { return host_threads(requested_, cores); }
 
   void settle(interval chunk, bool succeeded) {
     for (std::size_t k = 0; k < job_.arguments.size(); ++k) {
@@ -167,10 +176,7 @@ class host_engine final : public engine {
   }
 
   void run_piece(interval piece) {
-    struct restore {
-      bool outer = std::exchange(inside_body, true);
-      ~restore() { inside_body = outer; }
-    } const guard;
+    const body_scope scope;
     job_.run_on_host(piece);
   }
 

@@ -22,7 +22,7 @@ struct results_header {
 /// How one launch spreads over the device.
 struct launch_shape {
   std::int64_t tile = 1;
-  std::int64_t tiles = 0;  // Including the stretches, on a CPU.
+  std::int64_t tiles = 0;  // Including the stretches, on a CPU. For a histogram, its bins.
   std::int64_t groups = 1;
   std::int64_t part = 0;  // For segments: the length of a part, and how many stretches that makes.
   std::int64_t stretches = 0;
@@ -41,7 +41,11 @@ class tiling {
         result_bytes_(device.lanes.result_bytes()),
         group_(group),
         count_(count) {
-    if (facts.result_size != 0 && 4 * source_.value_bytes > room()) {
+    if (4 * facts.bins > result_bytes_ / 8)
+      throw device_error(text(device.device.device_name,
+                              " has too little memory for a histogram of this many bins"));
+    if (facts.result_size != 0 && facts.kind != skeleton_kind::merge &&
+        4 * source_.value_bytes > room()) {
       throw argument_error(text("a reduction's value must have at most ", room() / 32,
                                 " scalars on ", device.device.device_name));
     }
@@ -56,14 +60,18 @@ class tiling {
   [[nodiscard]] std::int64_t longest(interval rest) const {
     if (facts_.kind == skeleton_kind::reduce)
       return std::min(rest.size(), most_tiles() * widest_tile(rest));
-    return std::min(
-        rest.size(),
-        is_cpu_ ? max_count : std::int64_t{1} << (facts_.kind == skeleton_kind::map ? 31 : 25));
+    return std::min(rest.size(),
+                    is_cpu_ && facts_.bins == 0
+                        ? max_count
+                        : std::int64_t{1} << (facts_.kind == skeleton_kind::segments ? 25 : 31));
   }
 
   /// `values` is how many the piece's segments hold.
   [[nodiscard]] launch_shape shape(interval piece, std::int64_t values, int cores) const {
     if (group_per_segment_) return {.groups = std::max<std::int64_t>(piece.size(), 1)};
+    if (facts_.kind == skeleton_kind::histogram)
+      return {tile(piece), facts_.bins,
+              std::max<std::int64_t>(divide_up(piece.size(), tile(piece)), 1)};
     launch_shape made = facts_.kind == skeleton_kind::segments ? for_segments(piece, values)
                                                                : launch_shape{tile(piece)};
     made.tiles = divide_up(piece.size(), made.tile) + made.stretches;
@@ -81,6 +89,11 @@ class tiling {
 
   [[nodiscard]] std::int64_t tile(interval piece) const {
     const std::int64_t width = source_.width;
+    if (facts_.kind == skeleton_kind::histogram) {
+      // Each group clears and hands over all the bins, so groups are few and long.
+      const std::int64_t even = divide_up(piece.size(), units_ * (is_cpu_ ? 1 : 6));
+      return round_up(std::max(even, 4 * facts_.bins), 4 * group_ * width);
+    }
     if (!is_cpu_ && facts_.kind == skeleton_kind::map) {
       // A second pack keeps more loads in flight, once there are work-items to spare.
       return width > 1 && !facts_.has(argument_kind::window) &&

@@ -46,12 +46,22 @@ struct grid_place {
   }
 };
 
+/// How an ordered job fills a `whole` output from its start.
+enum class appending : std::uint8_t {
+  none,
+  counted,    // One element for each index that the job counts.
+  compacted,  // The same, and the output may be the input.
+  revised,    // The same, and the latest element may be written again.
+  uncounted,  // One element for each of the other indices.
+};
+
 /// One range of a call, as engines see it.
 struct argument : parameter {
   storage data;
-  const void* type = nullptr;                   // Identifies the element type.
-  int number = 0;                               // Among the user's arguments, from 1.
-  bool is_bytes = true;                         // Copying its bytes copies its value.
+  const void* type = nullptr;  // Identifies the element type.
+  int number = 0;              // Among the user's arguments, from 1.
+  bool is_bytes = true;        // Copying its bytes copies its value.
+  std::size_t alignment = 1;
   std::int64_t block = 1;                       // For blocks.
   detail::spacing spacing;                      // For blocks that stand for such a view.
   std::array<std::int64_t, max_rank> radius{};  // For a window.
@@ -60,8 +70,7 @@ struct argument : parameter {
   std::int64_t (*longest_run)(const std::byte*, std::int64_t count, std::int64_t values) = nullptr;
   const accumulation_rule* rule = nullptr;  // For accumulate.
   std::int64_t indices_per_block = 1;       // More when a work-group of a kernel shares one.
-  bool appended = false;                    // A `whole` that an ordered job fills from its start.
-  bool revised = false;                     // Its latest element may be written again.
+  appending appends = appending::none;
   bool overwritten = false;  // The user or the algorithm promises to set every element.
   const scalar_layout* layout = nullptr;  // Which bytes change together, if merge_unit cannot say.
   std::size_t merge_unit = 1;             // The bytes of a written `whole` that change together.

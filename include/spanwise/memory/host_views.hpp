@@ -42,9 +42,7 @@ class host_span {
   template <index_value J>
   T& operator[](const J& j) const {
     const auto position = static_cast<std::int64_t>(j);
-    if (Checked && static_cast<std::uint64_t>(position) >= static_cast<std::uint64_t>(size_)) {
-      throw_fault(fault::index, position, size_);
-    }
+    if constexpr (Checked) check_index(position, size_);
     return first_[position];
   }
 

@@ -72,11 +72,13 @@ struct basic_kind {
   void describe(argument* to) const {
     to->kind = Kind;
     to->element_size = sizeof(plain);
+    to->alignment = alignof(plain);
     to->data = data;
     to->type = &type_tag<plain>;
     to->is_bytes = device_value<plain>;
     to->use = {.needs_values = !overwritten, .writes = !std::is_const_v<element>};
     to->overwritten = overwritten;
+    to->surely_writes = overwritten;
   }
 
   static element* elements(const argument& described) {
@@ -274,6 +276,7 @@ concept wrapped_argument =
     requires(const std::remove_cvref_t<A>& wrapped, argument* to) { wrapped.describe(to); };
 
 template <class A>
+  requires range<A> || wrapped_argument<A>
 auto kind_of(A&& given) {
   if constexpr (wrapped_argument<A>) {
     return given;

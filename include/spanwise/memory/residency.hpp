@@ -7,12 +7,12 @@
 #include <list>
 #include <memory>
 #include <mutex>
-#include <new>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "../core/interval.hpp"
+#include "../core/pages.hpp"
 #include "../opencl/transfer.hpp"
 
 namespace spanwise::detail {
@@ -141,20 +141,8 @@ class residency : public std::enable_shared_from_this<residency> {
     interval_set current;
   };
 
-  static constexpr std::align_val_t alignment{256};
-
-  struct free_host {
-    void operator()(std::byte* memory) const { ::operator delete(memory, alignment); }
-  };
-
   std::byte* host_memory() {
-    if (host_ == nullptr) {
-      const std::int64_t bytes = size_ * element_size_;
-      owned_.reset(static_cast<std::byte*>(
-          ::operator new(static_cast<std::size_t>(bytes), alignment, std::nothrow)));
-      if (!owned_) throw error(text("the host has no room for a sw::vector of ", bytes, " bytes"));
-      host_ = owned_.get();
-    }
+    if (host_ == nullptr) host_ = (owned_ = allocate_pages(size_ * element_size_)).get();
     return host_;
   }
 
@@ -198,7 +186,7 @@ class residency : public std::enable_shared_from_this<residency> {
   std::int64_t element_size_;
   std::vector<std::byte> initial_;
   fork_aware_mutex mutex_;
-  std::unique_ptr<std::byte, free_host> owned_;
+  pages owned_;
   std::atomic<std::byte*> host_ = nullptr;
   interval_set untouched_;  // Still the initial value.
   interval_set on_host_;

@@ -14,14 +14,19 @@
 
 namespace spanwise::detail {
 
+[[noreturn]] inline void refuse_length(int number, std::int64_t size, const char* unit,
+                                       const shape& space, const std::string& needed) {
+  throw argument_error(text("argument ", number, " has ", size, " ", unit, ", but an extent of ",
+                            space.count(), " needs ", needed));
+}
+
 inline void check_length(const argument& checked, const shape& space) {
   if (checked.has_halo) return;
   const std::int64_t count = space.count();
   const std::int64_t size = checked.data.size;
   const auto refuse = [&](const std::string& needed) {
-    throw argument_error(text("argument ", checked.number, " has ", size,
-                              checked.kind == argument_kind::offsets ? " offsets" : " elements",
-                              ", but an extent of ", count, " needs ", needed));
+    refuse_length(checked.number, size,
+                  checked.kind == argument_kind::offsets ? "offsets" : "elements", space, needed);
   };
   switch (checked.kind) {
     case argument_kind::window:
@@ -83,7 +88,11 @@ inline void find_leaders(std::span<argument> arguments) {
 /// Another argument that overlaps argument k other than element for element, or null.
 inline const argument* rival_of(std::span<const argument> arguments, std::size_t k) {
   for (const argument& other : arguments) {
-    if (other.leader != arguments[k].leader && overlap(other, arguments[k])) return &other;
+    const bool compacts = arguments[k].appends == appending::compacted &&
+                          other.data == arguments[k].data && other.kind != argument_kind::blocks &&
+                          other.follows_chunk() && other.type == arguments[k].type;
+    if (other.leader != arguments[k].leader && !compacts && overlap(other, arguments[k]))
+      return &other;
   }
   return nullptr;
 }

@@ -90,7 +90,7 @@ class buffer_pool {
 
   void recycle(std::unique_ptr<block> freed) {
     const std::int64_t most_idle =
-        std::min<std::int64_t>(device_.memory / 16, std::int64_t{2} << 30);
+        std::min<std::int64_t>(device_.memory / 16, std::int64_t{4} << 30);
     const std::int64_t size = freed->size;
     const std::lock_guard lock(mutex_);
     in_use_ -= size;

@@ -22,8 +22,8 @@ struct lane {
   bool header_is_known = false;   // The results start with no fault, and with this ticket.
   std::uint32_t ticket = 0;
   std::vector<std::uint64_t> words;  // The latest launch's scalars.
-  buffer progress;                   // What a scan's groups tell each other, tagged with `epoch`.
-  std::int64_t progress_bytes = 0;
+  buffer posts;                      // What a scan's groups tell each other, tagged with `epoch`.
+  std::int64_t posts_bytes = 0;
   std::uint32_t epoch = 0;
   std::vector<buffer> scratch;  // Kept until the lane's commands are done.
 };

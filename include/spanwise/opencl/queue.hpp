@@ -18,6 +18,11 @@ struct launch_grid {
   std::array<std::size_t, 3> global{1, 1, 1};
   std::array<std::size_t, 3> local{1, 1, 1};
   std::array<std::size_t, 3> offset{};
+
+  static launch_grid of_groups(std::int64_t groups, std::int64_t items) {
+    return {.global = {static_cast<std::size_t>(groups * items), 1, 1},
+            .local = {static_cast<std::size_t>(items), 1, 1}};
+  }
 };
 
 /// Commands that run in order and do not block. One thread uses it at a time.

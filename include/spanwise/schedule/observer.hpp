@@ -19,6 +19,12 @@ struct engine_totals {
   double seconds = 0;
 };
 
+/// Calls that overlap may share one report.
+inline void publish_report(report& users, report finished) {
+  const std::lock_guard lock(fork_safe_mutexes<report>::next());
+  users = std::move(finished);
+}
+
 /// Tells the user about one call: its progress and its report. It also listens for a stop.
 class observer {
  public:
@@ -35,9 +41,7 @@ class observer {
       report_.engines[0].bytes_to_device += job_.moved_before.to_device;
       report_.engines[0].bytes_from_device += job_.moved_before.from_device;
     }
-    // Calls that overlap may share one report.
-    const std::lock_guard lock(fork_safe_mutexes<observer>::next());
-    *settings_.report = std::move(report_);
+    publish_report(*settings_.report, std::move(report_));
   }
 
   /// Whether chunks run in slices, so that progress is frequent and a stop is quick.

@@ -168,12 +168,16 @@ SPANWISE_INLINE recorded_t<T> lift(const Source& source) {
 /// A recorded T whose leaves are the nodes `op`, with the leaf's offset as their immediate.
 template <class T>
 recorded_t<T> record_leaves(operation op, std::uint16_t argument,
-                            std::array<node_id, 3> operands = {no_node, no_node, no_node}) {
+                            std::array<node_id, 3> operands = {no_node, no_node, no_node},
+                            std::size_t first_offset = 0) {
   recorded_t<T> recorded{};
-  for_each_leaf(recorded, [&]<class Leaf>(value<Leaf>& leaf, std::size_t offset) {
-    leaf.cell().node =
-        recorder::current().emit({op, scalar_type_of<Leaf>(), argument, operands, offset});
-  });
+  for_each_leaf(
+      recorded,
+      [&]<class Leaf>(value<Leaf>& leaf, std::size_t offset) {
+        leaf.cell().node =
+            recorder::current().emit({op, scalar_type_of<Leaf>(), argument, operands, offset});
+      },
+      first_offset);
   return recorded;
 }
 

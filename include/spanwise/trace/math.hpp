@@ -31,8 +31,25 @@ template <class... Xs>
 using real_t = std::common_type_t<
     std::conditional_t<std::floating_point<plain_t<Xs>>, plain_t<Xs>, double>...>;
 
+/// A plain or recorded `std::complex`.
+template <class Z>
+concept complex_number = requires(const Z& z) { z.imag(); };
+
+/// Has `of(z)` for the functions that take complex numbers.
+template <math_function Function>
+struct complex_version {};
+
 template <math_function Function, class Native>
 struct real_function {
+  template <complex_number Z>
+  SPANWISE_INLINE auto operator()(const Z& z) const {
+    using version = std::conditional_t<never<Z>, Z, complex_version<Function>>;
+    static_assert(
+        requires { version::of(z); },
+        "spanwise: write this function of a complex number with sw::exp, sw::log and sw::sqrt");
+    return version::of(z);
+  }
+
   template <number... Xs, class Result = std::invoke_result_t<Native, plain_t<Xs>...>>
   SPANWISE_INLINE auto operator()(const Xs&... xs) const {
     if constexpr (any_recorded<Xs...>) {
@@ -79,8 +96,12 @@ inline constexpr auto llrint = []<number X>(const X& x) { return cast<long long>
 inline constexpr auto lround = []<number X>(const X& x) { return cast<long>(round(x)); };
 inline constexpr auto llround = []<number X>(const X& x) { return cast<long long>(round(x)); };
 
-inline constexpr auto abs = []<number X>(const X& x) {
-  if constexpr (std::floating_point<plain_t<X>>) {
+inline constexpr auto abs = []<class X>
+  requires number<X> || detail::complex_number<X>
+(const X& x) {
+  if constexpr (detail::complex_number<X>) {
+    return hypot(x.real(), x.imag());
+  } else if constexpr (std::floating_point<plain_t<X>>) {
     return fabs(x);
   } else if constexpr (std::is_unsigned_v<plain_t<X>>) {
     return +x;

@@ -37,7 +37,7 @@ namespace detail {
 
 /// No constant expression can make a pointer or a reference from bytes.
 template <class Body>
-concept holds_only_values = std::is_empty_v<Body> || requires {
+inline constexpr bool holds_only_values = std::is_empty_v<Body> || requires {
   typename std::bool_constant<(
       static_cast<void>(std::bit_cast<Body>(std::array<unsigned char, sizeof(Body)>{})), true)>;
 };
@@ -61,11 +61,11 @@ consteval bool is_pure() {
 }
 
 /// `std::plus<float>` and its kin, for recorded values.
-template <class Transparent, class T>
+template <class Transparent, class T, class Result>
 struct typed_functor {
   template <class... Xs>
   constexpr auto operator()(const Xs&... xs) const {
-    return cast<T>(Transparent{}(cast<T>(xs)...));
+    return cast<Result>(Transparent{}(cast<T>(xs)...));
   }
 };
 
@@ -78,15 +78,24 @@ concept standard_functor =
     std::same_as<F, std::bit_xor<T>> || std::same_as<F, std::logical_and<T>> ||
     std::same_as<F, std::logical_or<T>>;
 
+template <class F, class T>
+concept standard_comparison =
+    std::same_as<F, std::less<T>> || std::same_as<F, std::greater<T>> ||
+    std::same_as<F, std::less_equal<T>> || std::same_as<F, std::greater_equal<T>> ||
+    std::same_as<F, std::equal_to<T>> || std::same_as<F, std::not_equal_to<T>>;
+
 /// The callable itself, or a generic twin of a standard functor that names its type.
 template <class F>
-constexpr F generic(F callable) {
+constexpr auto generic(F callable) {
+  // Asked now, and remembered: GCC 12 calls a lambda not trivially copyable once a tuple has held
+  // it.
+  [[maybe_unused]] constexpr bool asked = holds_only_values<F>;
   return callable;
 }
 template <template <class> class F, scalar T>
-  requires standard_functor<F<T>, T>
-constexpr typed_functor<F<void>, T> generic(F<T> /*callable*/) {
-  return {};
+  requires standard_functor<F<T>, T> || standard_comparison<F<T>, T>
+constexpr auto generic(F<T> /*callable*/) {
+  return typed_functor<F<void>, T, std::conditional_t<standard_functor<F<T>, T>, T, bool>>{};
 }
 
 }  // namespace detail

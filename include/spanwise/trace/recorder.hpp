@@ -18,7 +18,8 @@ inline constexpr std::size_t max_recorded_operations = std::size_t{1} << 17;
 inline constexpr std::size_t max_recording_steps = std::size_t{1} << 26;
 
 /// The state of one recorded scalar: the node it holds, and its place among the live variables.
-/// A cell that stands for memory has no such place, and `node` is the element's index.
+/// A cell that stands for memory, or for one of several variables, has no such place, and `node` is
+/// the element's index.
 struct cell {
   static constexpr std::int32_t in_memory = -1;
 
@@ -26,6 +27,7 @@ struct cell {
   std::int32_t slot = in_memory;
   std::uint32_t leaf = 0;
   std::uint16_t argument = 0;
+  std::byte* choices = nullptr;  // The first of `argument` cells that lie `leaf` bytes apart.
 };
 
 /// Writes the tape while a body runs with recorded values. A body runs many times; whatever it

@@ -106,7 +106,7 @@ struct parameter {
   friend bool operator==(const parameter&, const parameter&) = default;
 };
 
-enum class skeleton_kind : std::uint8_t { map, reduce, segments };
+enum class skeleton_kind : std::uint8_t { map, reduce, segments, histogram, scan, merge };
 
 /// The part of a recording that selects the program.
 struct structure {
@@ -114,7 +114,9 @@ struct structure {
   std::vector<parameter> parameters;
   skeleton_kind kind = skeleton_kind::map;
   std::size_t rank = 1;
-  std::size_t result_size = 0;  // Of a reduction's value; 0 for a map.
+  std::size_t result_size = 0;  // Of a reduction's or a scan's value, or of a key; 0 for a map.
+  std::int64_t bins = 0;        // Of a histogram.
+  bool counts = false;          // A scan's values are 0 or 1, and it adds them.
 
   friend bool operator==(const structure&, const structure&) = default;
 };

@@ -67,18 +67,46 @@ struct from_node {
   node_id id;
 };
 
+inline node_id literal_node(std::size_t position) {
+  return recorder::current().host_value(scalar_type::i32, position, true);
+}
+
+/// Calls `action(variable, is_chosen)` for each variable that a cell may stand for.
+template <class Action>
+void for_each_choice(const cell& chooser, Action action) {
+  for (std::size_t k = 0; k < chooser.argument; ++k) {
+    action(*reinterpret_cast<cell*>(chooser.choices + k * chooser.leaf),
+           recorder::current().emit(operation::equal, scalar_type::boolean, chooser.node,
+                                    literal_node(k)));
+  }
+}
+
 SPANWISE_NOINLINE inline node_id read_cell(const cell& source, scalar_type type) {
   if (source.slot != cell::in_memory) return source.node;
-  return recorder::current().emit(operation::load, type, source.node, no_node, no_node, source.leaf,
-                                  source.argument);
+  recorder& out = recorder::current();
+  if (source.choices == nullptr)
+    return out.emit(operation::load, type, source.node, no_node, no_node, source.leaf,
+                    source.argument);
+  node_id found = no_node;
+  for_each_choice(source, [&](const cell& variable, node_id is_chosen) {
+    const node_id held = read_cell(variable, type);
+    found = found == no_node ? held : out.emit(operation::select, type, is_chosen, held, found);
+  });
+  return found;
 }
 
 SPANWISE_NOINLINE inline void write_cell(cell& target, scalar_type type, node_id held) {
   if (target.slot != cell::in_memory) {
     target.node = held;
-  } else {
+  } else if (target.choices == nullptr) {
     recorder::current().emit(operation::store, type, target.node, held, no_node, target.leaf,
                              target.argument);
+  } else {
+    for_each_choice(target, [&](cell& variable, node_id is_chosen) {
+      write_cell(variable, type,
+                 recorder::current().emit(operation::select, type, is_chosen, held,
+                                          read_cell(variable, type)));
+    });
   }
 }
 

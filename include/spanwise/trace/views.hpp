@@ -29,6 +29,19 @@ inline void require(const value<bool>& condition, fault kind, node_id found, nod
                            static_cast<std::uint64_t>(kind));
 }
 
+/// Makes the call throw unless `position` lies in [0, size).
+template <index_value J, number Size>
+SPANWISE_INLINE void check_index(const J& position, const Size& size) {
+  const auto found = cast<std::int64_t>(position);
+  if constexpr (recorded_scalar<J>) {
+    const recorded_index bound = lift<std::int64_t>(size);
+    require(cast<std::uint64_t>(found) < cast<std::uint64_t>(bound), fault::index, found.id(),
+            bound.id());
+  } else if (static_cast<std::uint64_t>(found) >= static_cast<std::uint64_t>(size)) {
+    throw_fault(fault::index, found, size);
+  }
+}
+
 /// A run of elements in one argument.
 class recorded_run {
  public:
@@ -63,10 +76,7 @@ class recorded_run {
 
  private:
   [[nodiscard]] node_id position(const recorded_index& offset, bool check) const {
-    if (check) {
-      require(cast<std::uint64_t>(offset) < cast<std::uint64_t>(size()), fault::index, offset.id(),
-              size_);
-    }
+    if (check) check_index(offset, size());
     return (recorded_index(from_node{first_}) + offset).id();
   }
 

@@ -1,0 +1,236 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "../policy/engines.hpp"
+#include "elementwise.hpp"
+
+namespace spanwise {
+namespace detail {
+
+/// The bin of an element, or `outside`.
+template <class F>
+struct binning_body : adaptor<F> {
+  binning_body(F bin_of, std::int64_t count) : adaptor<F>(std::move(bin_of)), bins(count) {}
+
+  static constexpr std::uint32_t outside = ~std::uint32_t{0};
+  std::int64_t bins;
+
+  template <class Index, class Element>
+  auto operator()(const Index& index, Element& element) const {
+    const auto bin = like(index, call_user(this->function, element));
+    using type = plain_t<decltype(bin)>;
+    static_assert(
+        std::integral<type>,
+        "spanwise: a bin is an integer: return one, or give histogram a low and a high bound");
+    using wide = std::conditional_t<(sizeof(type) > 4), std::uint64_t, std::uint32_t>;
+    return select(cast<wide>(bin) < static_cast<wide>(bins), cast<std::uint32_t>(bin),
+                  constant<outside>);
+  }
+
+  template <class Index, class Element, class Counts>
+  void operator()(const Index& index, Element& element, const Counts& counts) const {
+    const auto bin = (*this)(index, element);
+    if (bin != outside) counts.add(bin, constant<1>);
+  }
+};
+
+template <class Walk, class HostBody>
+SPANWISE_HOST_LOOP void tally_on_host(interval chunk, std::int64_t* counts, std::uint32_t bins,
+                                      const Walk& walk, const HostBody& shared) {
+  SPANWISE_ASSUME(!is_recording());
+  HostBody body = shared;
+  std::array<std::uint32_t, 512> chosen;
+  while (!chunk.empty()) {
+    const interval part = chunk.take(chosen.size());
+    walk(part, [&](const auto& position) {
+      chosen[static_cast<std::size_t>(position.index - part.first)] =
+          std::min(body(position), bins);
+    });
+    for (std::size_t k = 0; k < static_cast<std::size_t>(part.size()); ++k) ++counts[chosen[k]];
+  }
+}
+
+/// Counts into as many bins as a device's local memory holds.
+template <bool Recordable, class Body, class... Kinds>
+class histogram_job final : public body_job<Recordable, 1, Body, Kinds...>, tile_sink {
+ public:
+  histogram_job(const shape& extent, std::int64_t bins, Body body, const Kinds&... kinds)
+      : histogram_job::body_job(extent, std::move(body), kinds...),
+        bins_(bins),
+        copies_(rule_for<accumulation::plus, std::int64_t>(), bins + 1, false) {}
+
+  std::vector<std::int64_t> run(const plan& chosen) {
+    execute(chosen, *this, history_of<tile_sink, Body, Kinds...>());
+    std::vector<std::int64_t> counts(static_cast<std::size_t>(bins_ + 1));
+    copies_.fold_into(reinterpret_cast<std::byte*>(counts.data()));
+    counts.pop_back();  // Those outside.
+    return counts;
+  }
+
+  void run_on_host(interval chunk) override {
+    const host_copies::lease own = copies_.take();
+    this->with_host_body(chunk, [&](const auto& walk, const auto& body) {
+      tally_on_host(chunk, reinterpret_cast<std::int64_t*>(own.get()),
+                    static_cast<std::uint32_t>(bins_), walk, body);
+    });
+  }
+
+ private:
+  void record(tape& output) override {
+    if constexpr (Recordable) {
+      output.kind = skeleton_kind::histogram;
+      output.result_size = sizeof(std::uint32_t);
+      output.bins = std::max<std::int64_t>(256, ceil_power_of_two(bins_));
+      value<std::uint32_t> bin;
+      this->record_body([&](const auto& run) { bin = run(); }, [&] { record_result(bin); });
+    }
+  }
+
+  tile_sink* sink() override { return this; }
+
+  void add_tiles(std::int64_t /*first*/, std::int64_t /*tile*/, const std::byte* values,
+                 std::int64_t /*count*/) override {
+    const host_copies::lease own = copies_.take();
+    for (std::int64_t bin = 0; bin < bins_; ++bin)
+      reinterpret_cast<std::int64_t*>(own.get())[bin] +=
+          reinterpret_cast<const std::uint32_t*>(values)[bin];
+  }
+
+  std::int64_t bins_;
+  host_copies copies_;
+};
+
+inline constexpr std::int64_t most_local_bins = 4096;
+inline constexpr std::int64_t most_bins = std::int64_t{1} << 31;
+
+/// Maps [low, high) onto equal bins, and all else to -1.
+template <std::floating_point T>
+struct real_bins : checks_itself {
+  real_bins(T from, T to, std::int64_t bins)
+      : low(from),
+        high(to),
+        scale(static_cast<T>(static_cast<double>(bins) / (static_cast<double>(to) - from))),
+        last(static_cast<std::uint32_t>(bins - 1)) {
+    if (!std::isfinite(high - low) || !std::isfinite(scale))
+      throw argument_error(
+          "the bounds of a histogram must be finite, and far enough apart for its bins");
+  }
+
+  T low, high, scale;
+  std::uint32_t last;
+
+  template <class X>
+  auto operator()(const X& element) const {
+    const auto x = cast<T>(element);
+    const auto inside = (x >= low) & (x < high);
+    const auto bin = cast<std::uint32_t>(cast<std::int32_t>(select(inside, x - low, T{0}) * scale));
+    return select(inside, min(bin, last), constant<~0U>);
+  }
+};
+
+/// As `real_bins`, exactly: (x - low) * bins / (high - low).
+template <std::integral T>
+struct integer_bins : checks_itself {
+  using bits = std::conditional_t<(sizeof(T) > 4), std::uint64_t, std::uint32_t>;
+
+  integer_bins(T from, T to, std::int64_t bins)
+      : low(from), span(static_cast<bits>(to) - static_cast<bits>(from)) {
+    if (span > std::uint64_t{1} << 32)
+      throw argument_error(
+          "give histogram floating-point bounds: integer ones must be at most 2^32 apart");
+    // bins / span with 64 bits of fraction, rounded up.
+    const std::uint64_t scaled = static_cast<std::uint64_t>(bins) << 32;
+    upper = scaled / span;
+    lower = static_cast<std::uint32_t>(((scaled % span << 32) + span - 1) / span);
+  }
+
+  T low;
+  bits span;
+  std::uint64_t upper;
+  std::uint32_t lower;
+
+  template <class X>
+  auto operator()(const X& element) const {
+    const auto offset = cast<bits>(cast<T>(element)) - static_cast<bits>(low);
+    const auto narrow = cast<std::uint64_t>(cast<std::uint32_t>(offset));
+    const auto bin =
+        (narrow * upper + (narrow * cast<std::uint64_t>(like(offset, lower)) >> 32)) >> 32;
+    return select(offset < span, cast<std::uint32_t>(bin), constant<~0U>);
+  }
+};
+
+/// `binning(bins)` makes the function from an element to its bin.
+template <policy P, sequence In, sequence Counts, class Binning>
+auto count_bins(const P& where, In&& in, Counts&& counts, Binning binning) {
+  return compose<reach::input, reach::output>(
+      where,
+      [binning](const auto& steps, const auto& from, const auto& to) {
+        const std::int64_t bins = std::ssize(to);
+        if (bins < 1 || bins > most_bins)
+          throw argument_error(text("a histogram has 1 to 2^31 bins, not ", bins));
+        const binning_body body(binning(bins), bins);
+        const shape space = shape_of(from.size());
+        if (bins > most_local_bins) {
+          temporary<value_t<Counts>> zeros(bins);
+          submit_map<1>(steps, space, body, input(from), accumulate(zeros.view()));
+          return copy_elements(steps, zeros.view(), to);
+        }
+        const std::vector<std::int64_t> found = with_leaves(
+            [&]<class Body, class... Kinds>(Body tally, const Kinds&... kinds) {
+              return steps.template submit<histogram_job<P::may_use_devices, Body, Kinds...>>(
+                  space, bins, std::move(tally), kinds...);
+            },
+            space, body, input(from));
+        copy_elements(host, view_of(found), to);
+      },
+      std::forward<In>(in), std::forward<Counts>(counts));
+}
+
+template <class S>
+concept count_sequence =
+    writable_sequence<S> && std::is_arithmetic_v<value_t<S>> && !std::same_as<value_t<S>, bool>;
+
+}  // namespace detail
+
+/// `counts[b]` becomes the number of elements for which `bin_of` is b. Other bins are left out.
+template <policy P, sequence In, detail::count_sequence Counts,
+          std::copy_constructible F = std::identity>
+auto histogram(const P& where, In&& in, Counts&& counts, F bin_of = {}) {
+  return detail::count_bins(where, std::forward<In>(in), std::forward<Counts>(counts),
+                            [bin_of](std::int64_t) { return bin_of; });
+}
+
+/// Counts in bins of equal width from `low` up to `high`. Other elements are left out.
+template <policy P, sequence In, detail::count_sequence Counts, number Low, number High>
+  requires number<detail::value_t<In>>
+auto histogram(const P& where, In&& in, Counts&& counts, Low low, High high) {
+  using common = std::common_type_t<detail::value_t<In>, Low, High>;
+  return detail::count_bins(
+      where, std::forward<In>(in), std::forward<Counts>(counts), [low, high](std::int64_t bins) {
+        if (!(static_cast<long double>(low) < static_cast<long double>(high)))
+          throw argument_error("the low bound of a histogram must be below the high one");
+        if constexpr (std::floating_point<common>) {
+          return detail::real_bins<common>(static_cast<common>(low), static_cast<common>(high),
+                                           bins);
+        } else {
+          // Signed and unsigned values meet in a type that holds both.
+          constexpr bool is_mixed =
+              std::is_unsigned_v<common> &&
+              (std::is_signed_v<detail::value_t<In>> || std::is_signed_v<Low>);
+          using type = std::conditional_t<is_mixed, std::int64_t, common>;
+          return detail::integer_bins<type>(static_cast<type>(low), static_cast<type>(high), bins);
+        }
+      });
+}
+
+}  // namespace spanwise

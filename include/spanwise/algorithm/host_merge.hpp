@@ -1,0 +1,189 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "../engine/solo_engine.hpp"
+
+// Stable merges and merge sorts on host threads. No loop trusts the comparator to end it.
+
+namespace spanwise::detail {
+
+struct no_values {};
+
+/// Keys, and the values that move with them.
+template <class Key, class Value = no_values>
+struct columns {
+  static constexpr bool has_values = !std::is_same_v<Value, no_values>;
+
+  Key* keys;
+  Value* values = nullptr;
+
+  columns operator+(std::int64_t steps) const {
+    return {keys + steps, has_values ? values + steps : nullptr};
+  }
+
+  /// Constant elements are copied.
+  template <class Source>
+  SPANWISE_INLINE void take(std::int64_t position, const Source& source, std::int64_t from) const {
+    keys[position] = std::move(source.keys[from]);
+    if constexpr (has_values) values[position] = std::move(source.values[from]);
+  }
+
+  template <class Source>
+  void take_all(const Source& source, std::int64_t size) const {
+    std::move(source.keys, source.keys + size, keys);
+    if constexpr (has_values) std::move(source.values, source.values + size, values);
+  }
+};
+
+/// Sorts `from` into `to`, which may be the same.
+template <class Columns, class Compare>
+SPANWISE_INLINE void insertion_sort(Columns from, Columns to, std::int64_t size, Compare& before) {
+  for (std::int64_t next = 0; next < size; ++next) {
+    auto key = std::move(from.keys[next]);
+    auto value = [&] {
+      if constexpr (Columns::has_values) {
+        return std::move(from.values[next]);
+      } else {
+        return no_values{};
+      }
+    }();
+    std::int64_t slot = next;
+    for (; slot > 0 && before(key, to.keys[slot - 1]); --slot) to.take(slot, to, slot - 1);
+    to.take(slot, Columns{&key, &value}, 0);
+  }
+}
+
+/// Two runs, and where their merge goes.
+template <class In, class Out>
+struct merge_part {
+  In a;
+  std::int64_t a_size;
+  In b;
+  std::int64_t b_size;
+  Out out;
+
+  static constexpr std::int64_t stretch = 8;
+
+  SPANWISE_INLINE void advance(std::int64_t in_a, std::int64_t in_b) {
+    *this = {a + in_a, a_size - in_a, b + in_b, b_size - in_b, out + (in_a + in_b)};
+  }
+
+  /// Removes and returns the first `size` results.
+  template <class Compare>
+  merge_part take(std::int64_t size, Compare& before) {
+    std::int64_t low = std::max<std::int64_t>(0, size - b_size);
+    for (std::int64_t high = std::min(a_size, size); low < high;) {
+      const std::int64_t probe = (low + high) / 2;
+      before(b.keys[size - 1 - probe], a.keys[probe]) ? high = probe : low = probe + 1;
+    }
+    const merge_part front{a, low, b, size - low, out};
+    advance(low, size - low);
+    return front;
+  }
+
+  template <class Compare>
+  SPANWISE_INLINE void step(Compare& before) {
+    const bool takes_b = before(*b.keys, *a.keys);
+    out.take(0, In{takes_b ? b.keys : a.keys, takes_b ? b.values : a.values}, 0);
+    advance(!takes_b, takes_b);
+  }
+
+  /// Moves whole stretches while one run stays ahead of the other.
+  template <class Compare>
+  SPANWISE_INLINE void skip(Compare& before) {
+    while (std::min(a_size, b_size) >= stretch) {
+      const bool takes_a = !before(b.keys[0], a.keys[stretch - 1]);
+      if (!takes_a && !before(b.keys[stretch - 1], a.keys[0])) return;
+      out.take_all(In{takes_a ? a.keys : b.keys, takes_a ? a.values : b.values}, stretch);
+      advance(takes_a ? stretch : 0, takes_a ? 0 : stretch);
+    }
+  }
+
+  template <class Compare>
+  SPANWISE_INLINE void finish(Compare& before) {
+    while (a_size > 0 && b_size > 0) step(before);
+    out.take_all(a, a_size);
+    (out + a_size).take_all(b, b_size);
+  }
+};
+
+/// Each step waits for the one before it, so two halves are merged side by side.
+template <class Part, class Compare>
+SPANWISE_HOST_LOOP void merge_on_host(Part back, Compare before) {
+  if (back.a_size + back.b_size >= 64) {
+    Part front = back.take((back.a_size + back.b_size) / 2, before);
+    for (;;) {
+      front.skip(before);
+      back.skip(before);
+      std::int64_t steps =
+          std::min({front.a_size, front.b_size, back.a_size, back.b_size, Part::stretch});
+      if (steps == 0) break;
+      for (; steps > 0; --steps) {
+        front.step(before);
+        back.step(before);
+      }
+    }
+    front.finish(before);
+  }
+  back.finish(before);
+}
+
+/// Runs merges on several threads, each cut into `cuts` parts.
+template <class Part, class Compare>
+void merge_in_parallel(std::vector<Part> merges, std::int64_t cuts, int threads, Compare& before) {
+  std::vector<Part> parts;
+  for (Part& rest : merges) {
+    for (std::int64_t left = cuts; left > 0; --left)
+      parts.push_back(rest.take((rest.a_size + rest.b_size) / left, before));
+  }
+  run_tasks(threads, std::ssize(parts),
+            [&](std::int64_t k) { merge_on_host(parts[static_cast<std::size_t>(k)], before); });
+}
+
+/// The result is in `spare` if `ends_in_spare`, and otherwise in `data`.
+template <class Columns, class Compare>
+void merge_sort_alone(Columns data, Columns spare, std::int64_t size, bool ends_in_spare,
+                      Compare& before) {
+  const Columns target = ends_in_spare ? spare : data;
+  if (size <= 6) return insertion_sort(data, target, size, before);
+  const std::int64_t half = size / 2;
+  merge_sort_alone(data, spare, half, !ends_in_spare, before);
+  merge_sort_alone(data + half, spare + half, size - half, !ends_in_spare, before);
+  const Columns halves = ends_in_spare ? data : spare;
+  if (!before(halves.keys[half], halves.keys[half - 1])) return target.take_all(halves, size);
+  merge_on_host(merge_part<Columns, Columns>{halves, half, halves + half, size - half, target},
+                before);
+}
+
+template <class Columns, class Compare>
+void merge_sort(Columns data, Columns spare, std::int64_t size, int threads, Compare& before) {
+  threads = static_cast<int>(std::clamp<std::int64_t>(size / 512, 1, threads));
+  const std::int64_t runs = threads == 1 ? 1 : 4 * ceil_power_of_two(threads);
+  const auto start = [&](std::int64_t run) {
+    return size / runs * run + std::min(run, size % runs);
+  };
+  bool is_in_spare = std::countr_zero(static_cast<std::uint64_t>(runs)) % 2 == 1;
+  run_tasks(threads, runs, [&](std::int64_t k) {
+    merge_sort_alone(data + start(k), spare + start(k), start(k + 1) - start(k), is_in_spare,
+                     before);
+  });
+  for (std::int64_t width = 1; width < runs; width *= 2, is_in_spare = !is_in_spare) {
+    const Columns from = is_in_spare ? spare : data;
+    std::vector<merge_part<Columns, Columns>> merges;
+    for (std::int64_t k = 0; k < runs; k += 2 * width) {
+      const std::int64_t middle = start(k + width);
+      merges.push_back({from + start(k), middle - start(k), from + middle,
+                        start(k + 2 * width) - middle, (is_in_spare ? data : spare) + start(k)});
+    }
+    merge_in_parallel(std::move(merges), 2 * width, threads, before);
+  }
+}
+
+}  // namespace spanwise::detail

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "../engine/device_sort.hpp"
+#include "host_radix.hpp"
+#include "recorded_job.hpp"
+#include "temporary.hpp"
+
+namespace spanwise::detail {
+
+/// A job that orders whole arrays by a comparator, which is all that it records.
+template <bool Recordable, class Key, class Compare, class... Kinds>
+class ordering_job : public recorded_job, protected solo_steps {
+ public:
+  static_assert(
+      !Recordable || (device_value<typename Kinds::plain> && ...),
+      "spanwise: sort these under sw::host: a device moves only trivially copyable elements");
+
+  ordering_job(std::int64_t size, Compare compare, const Kinds&... kinds)
+      : compare_(std::move(compare)) {
+    space = extent{size}.shape();
+    arguments = described_;
+    argument* next = described_.data();
+    (kinds.describe(next++), ...);
+    for (std::size_t k = 0; k < described_.size(); ++k) {
+      described_[k].kind = argument_kind::whole;
+      described_[k].number = static_cast<int>(k + 1);
+      described_[k].surely_writes = described_[k].use.writes;
+    }
+    keep_whole();
+    shuns_cpu_device = true;
+  }
+
+  void run(const plan& chosen) {
+    for (std::size_t k = 1; k < described_.size(); ++k) {
+      if (described_[k].use.writes && overlap(described_[k], described_[0]))
+        refuse_overlap(described_[k], described_[0]);
+      if (k == 2 && overlap(described_[k], described_[1]))
+        refuse_overlap(described_[k], described_[1]);
+    }
+    execute(chosen, *this, history_of<Key, Compare, Kinds...>());
+  }
+
+  std::unique_ptr<engine> own_engine(const engine_spec& spec) final {
+    return std::make_unique<solo_engine>(*this, static_cast<solo_steps&>(*this), spec);
+  }
+
+ protected:
+  template <std::size_t K>
+  [[nodiscard]] auto* elements() const {
+    return std::tuple_element_t<K, std::tuple<Kinds...>>::elements(described_[K]);
+  }
+
+  Compare compare_;
+  std::optional<device_merger> merger_;
+
+ private:
+  compiled_body::hint* latest() override {
+    static compiled_body::hint of_this_type = nullptr;
+    return Recordable ? &of_this_type : nullptr;
+  }
+
+  void record(tape& output) final {
+    if constexpr (Recordable) {
+      output.kind = skeleton_kind::merge;
+      output.parameters.clear();
+      output.result_size = sizeof(Key);
+      record_operator<Key, bool>(compare_);
+    }
+  }
+
+  std::array<argument, sizeof...(Kinds)> described_{};
+};
+
+template <bool Recordable, class Compare, class Keys, class... Values>
+class sort_job final
+    : public ordering_job<Recordable, typename Keys::plain, Compare, Keys, Values...> {
+ public:
+  using sort_job::ordering_job::ordering_job;
+
+  void run_on_host(interval all) override {
+    spare_array<key> spare_keys(all.size());
+    spare_array<value> spare_values(table::has_values ? all.size() : 0);
+    table data{this->template elements<0>()};
+    if constexpr (table::has_values) data.values = this->template elements<1>();
+    const table spare{spare_keys.data(), table::has_values ? spare_values.data() : nullptr};
+    if constexpr (uses_radix) {
+      host_radix<descends, table>::sort(data, spare, all.size(), false, this->threads);
+    } else {
+      merge_sort(data, spare, all.size(), this->threads, this->compare_);
+    }
+  }
+
+ private:
+  using key = typename Keys::plain;
+  using value = std::tuple_element_t<0, std::tuple<typename Values::plain..., no_values>>;
+  using table = columns<key, value>;
+
+  static constexpr bool descends = std::same_as<Compare, std::greater<>>;
+  static constexpr bool uses_radix =
+      std::is_arithmetic_v<key> && scalar<key> && (descends || std::same_as<Compare, std::less<>>);
+
+  compiled_body::hint* latest() override {
+    static compiled_body::hint of_this_type = nullptr;
+    return Recordable && !uses_radix ? &of_this_type : nullptr;
+  }
+
+  bool prepare_on(workspace& on) override {
+    if (!has_room(on, *this, 1)) return false;
+    if constexpr (uses_radix) {
+      if (this->space.count() > radix_sorter::most_keys) return false;
+      radix_.emplace(on, *this, scalar_type_of<key>(), descends);
+    } else {
+      this->merger_.emplace(on, *this, this->latest_recording());
+    }
+    return true;
+  }
+
+  void run_on(workspace& /*on*/) override { uses_radix ? radix_->run() : this->merger_->sort(); }
+
+  std::optional<radix_sorter> radix_;
+};
+
+template <bool Recordable, class Compare, class A, class B, class Out>
+class merge_job final : public ordering_job<Recordable, typename Out::plain, Compare, A, B, Out> {
+ public:
+  using merge_job::ordering_job::ordering_job;
+
+  void run_on_host(interval all) override {
+    using key = typename Out::plain;
+    const merge_part<columns<const key>, columns<key>> both{{this->template elements<0>()},
+                                                            this->arguments[0].data.size,
+                                                            {this->template elements<1>()},
+                                                            this->arguments[1].data.size,
+                                                            {this->template elements<2>()}};
+    const int team =
+        static_cast<int>(std::clamp<std::int64_t>(all.size() / 4096, 1, this->threads));
+    merge_in_parallel(std::vector{both}, team == 1 ? 1 : 4 * team, team, this->compare_);
+  }
+
+ private:
+  bool prepare_on(workspace& on) override {
+    if (!has_room(on, *this, 0)) return false;
+    this->merger_.emplace(on, *this, this->latest_recording());
+    return true;
+  }
+
+  void run_on(workspace& /*on*/) override { this->merger_->merge(); }
+};
+
+}  // namespace spanwise::detail

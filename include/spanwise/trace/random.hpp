@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <numbers>
+#include <type_traits>
+
+#include "control.hpp"
+#include "math.hpp"
+
+namespace spanwise {
+namespace detail {
+
+/// Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011).
+template <class Word>
+SPANWISE_INLINE std::array<Word, 4> philox(std::array<Word, 4> words, Word key0, Word key1) {
+  const auto upper = [](const auto& product) {
+    return cast<std::uint32_t>(product >> constant<32>);
+  };
+  SPANWISE_UNROLL(10)
+  for (int round = 0; round < 10; ++round) {
+    const auto first = cast<std::uint64_t>(words[0]) * constant<std::uint64_t{0xD2511F53}>;
+    const auto second = cast<std::uint64_t>(words[2]) * constant<std::uint64_t{0xCD9E8D57}>;
+    words = {upper(second) ^ words[1] ^ key0, cast<std::uint32_t>(second),
+             upper(first) ^ words[3] ^ key1, cast<std::uint32_t>(first)};
+    key0 += constant<0x9E3779B9U>;
+    key1 += constant<0xBB67AE85U>;
+  }
+  return words;
+}
+
+template <class... Xs>
+using random_word_t = std::conditional_t<any_recorded<Xs...>, value<std::uint32_t>, std::uint32_t>;
+
+}  // namespace detail
+
+/// A stream of random numbers for each seed and index, with the same bits on every engine.
+template <class Word = std::uint32_t>
+class random {
+ public:
+  template <detail::index_value Seed, detail::index_value Index>
+  SPANWISE_INLINE random(const Seed& seed, const Index& index)
+      : key_(halves(seed)), stream_(halves(index)) {}
+
+  /// 32 random bits. A stream repeats after 2^32 of them.
+  SPANWISE_INLINE Word bits() {
+    if_((drawn_ & constant<3U>) == constant<0U>, [&] {
+      words_ = detail::philox<Word>({drawn_ >> constant<2>, Word{}, stream_[0], stream_[1]},
+                                    key_[0], key_[1]);
+    });
+    ++drawn_;
+    const Word next = words_[0];
+    words_ = {words_[1], words_[2], words_[3], next};
+    return next;
+  }
+
+  /// In [0, 1).
+  template <std::floating_point T = float>
+  SPANWISE_INLINE auto uniform() {
+    if constexpr (std::same_as<T, float>) {
+      return cast<float>(cast<std::int32_t>(bits() >> constant<8>)) * 0x1p-24F;
+    } else {
+      const auto upper = cast<std::int64_t>(bits() >> constant<11>) << constant<32>;
+      return cast<T>(upper | cast<std::int64_t>(bits())) * 0x1p-53;
+    }
+  }
+
+  /// With mean 0 and variance 1.
+  template <std::floating_point T = float>
+  SPANWISE_INLINE auto normal() {
+    const auto radius = spanwise::sqrt(T{-2} * spanwise::log(T{1} - uniform<T>()));
+    return radius * spanwise::cos(2 * std::numbers::pi_v<T> * uniform<T>());
+  }
+
+ private:
+  template <class X>
+  SPANWISE_INLINE static std::array<Word, 2> halves(const X& x) {
+    const auto wide = cast<std::uint64_t>(x);
+    return {Word(cast<std::uint32_t>(wide)), Word(cast<std::uint32_t>(wide >> constant<32>))};
+  }
+
+  std::array<Word, 2> key_;
+  std::array<Word, 2> stream_;
+  std::array<Word, 4> words_{};
+  Word drawn_{};
+};
+
+template <class Seed, class Index>
+random(Seed, Index) -> random<detail::random_word_t<Seed, Index>>;
+
+}  // namespace spanwise
