@@ -3,10 +3,10 @@ if(NOT TARGET doctest::doctest)
   spanwise_require("${doctest_FOUND}" doctest doctest-dev SPANWISE_BUILD_TESTS)
 endif()
 
-# Each file is one doctest suite of the same name.
+# A portable file is one doctest suite of the same name, and runs on any devices.
 set(portable_suites expressions control math aggregates arguments windows reductions segments splits
     vectors async kernels kernel_sources views searches scans selections sorts values)
-set(other_suites refusals simulation environments faults disk_cache processes limits)
+set(other_suites refusals processes simulation environments ordering_limits disk_cache limits faults)
 list(TRANSFORM portable_suites APPEND _test.cpp OUTPUT_VARIABLE portable_sources)
 list(TRANSFORM other_suites APPEND _test.cpp OUTPUT_VARIABLE other_sources)
 

@@ -6,7 +6,7 @@ TEST_SUITE_BEGIN("kernels");
 
 namespace {
 
-const char* const source = R"(
+const char* const kernels = R"(
 ulong describe(uint axis) {
   return get_global_id(axis) + 7 * get_group_id(axis) + 101 * get_num_groups(axis) + 1009 * get_global_size(axis) +
          100003 * get_global_offset(axis) + 11 * get_local_id(axis) + 13 * get_local_size(axis);
@@ -63,7 +63,7 @@ kernel void count_in_group(global const int* keys, global int* counts) {
 kernel __attribute__((reqd_work_group_size(8, 1, 1))) void eights(global int* out) { out[get_global_id(0)] = get_local_id(0); }
 )";
 
-sw::kernel named(const char* name) { return {source, name}; }
+sw::kernel named(const char* name) { return {kernels, name}; }
 
 void for_each_kernel_policy(std::int64_t length,
                             sw::detail::function_ref<void(const sw::any_policy&)> test) {
