@@ -16,6 +16,7 @@ add_executable(spanwise_tests ${portable_sources} ${other_sources})
 target_link_libraries(spanwise_tests PRIVATE spanwise_strict spanwise_test_main ${CMAKE_DL_LIBS})
 # Each unit compiles all of the library's engines again, so there are few.
 set_target_properties(spanwise_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
+set_source_files_properties(faults_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The tests' own loops are the reference, so they must not be contracted either.
 target_compile_options(spanwise_tests PRIVATE -O1 -ffp-contract=off)
 
