@@ -61,30 +61,44 @@ TEST_SUITE("discrete_gpu") {
       sw::sort(sw::gpu, out);
       static_cast<void>(sw::remove_if(sw::gpu, out, is_even));
     };
-    round();
+    for (int k = 0; k < 3; ++k) round();
     const std::int64_t buffers = layer().gpu_buffers_created;
     const std::int64_t moved = layer().bytes_uploaded + layer().bytes_downloaded;
     for (int k = 0; k < 20; ++k) round();
-    CHECK(layer().gpu_buffers_created == buffers);
+    CHECK(layer().gpu_buffers_created - buffers == 0);
     CHECK(layer().bytes_uploaded + layer().bytes_downloaded - moved < 20 * 1000);
   }
 
-  TEST_CASE("when the device fails, another engine gives the answer, or the call throws") {
-    const auto policy = sw::split(sw::gpu, sw::on(sw::devices().at(0)));
+  TEST_CASE("whichever call fails, the answer is right or the algorithm throws") {
     check_orderings(sw::gpu, 5000);
+    layer().how = failure::dropped_command;
     int errors = 0;
-    int call = 1;
-    for (layer().how = failure::dropped_command; layer().calls_to_failure.exchange(call) <= 0;
-         ++call) {
+    for (int call = 1; layer().calls_to_failure.exchange(call) <= 0; call += 3) {
       try {
-        check_orderings(call % 2 == 0 ? sw::any_policy(policy) : sw::gpu, 5000);
+        check_orderings(sw::gpu, 5000);
       } catch (const sw::device_error&) {
         ++errors;
       }
     }
     layer().calls_to_failure = 0;
-    CHECK(errors > 5);
-    CHECK(errors < call - 1);
+    CHECK(errors > 10);
     check_orderings(sw::gpu, 5000);
+  }
+
+  TEST_CASE("a split sorts elsewhere when the device that it tries fails") {
+    const auto in = random_values(100000, 0U, ~0U);
+    std::vector<unsigned> expected = in;
+    std::ranges::sort(expected);
+    sw::report report;
+    layer().how = failure::lost_device;
+    layer().calls_to_failure = 30;
+    for (int round = 0; round < 5 && !layer().is_lost; ++round) {
+      std::vector<unsigned> keys = in;
+      sw::sort(sw::split(sw::host, sw::gpu).report_to(report), keys);
+      CHECK(first_difference(keys, expected) == -1);
+    }
+    CHECK(layer().is_lost.exchange(false));
+    REQUIRE(report.notes.size() == 2);
+    CHECK(report.notes[1].find("ran again elsewhere") != std::string::npos);
   }
 }

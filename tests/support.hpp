@@ -32,7 +32,8 @@ inline constexpr std::int64_t too_long_for_oclgrind = 5001;
 inline std::vector<sw::device> devices_for(std::int64_t length) {
   std::vector<sw::device> usable = sw::devices();
   std::erase_if(usable, [&](const sw::device& d) {
-    return length >= too_long_for_oclgrind && d.platform() == "Oclgrind";
+    // It takes far longer over the source for a CPU.
+    return d.platform() == "Oclgrind" && length >= (d.is_gpu() ? too_long_for_oclgrind : 1000);
   });
   return usable;
 }

@@ -19,6 +19,7 @@ class buffer_pool {
   struct block {
     owned<cl_mem> memory;
     std::int64_t size;
+    std::uint64_t idle_since = 0;
   };
   struct give_back {
     buffer_pool* pool;
@@ -97,13 +98,17 @@ class buffer_pool {
     if (size > most_idle) return;
     trim(most_idle - size);
     idle_bytes_ += size;
+    freed->idle_since = ++recycled_;
     idle_.emplace(size, std::move(freed));
   }
 
   void trim(std::int64_t kept_bytes) {
     while (!idle_.empty() && (idle_bytes_ > kept_bytes || idle_.size() > most_idle_buffers)) {
-      idle_bytes_ -= idle_.begin()->first;
-      idle_.erase(idle_.begin());
+      const auto oldest = std::min_element(
+          idle_.begin(), idle_.end(),
+          [](const auto& a, const auto& b) { return a.second->idle_since < b.second->idle_since; });
+      idle_bytes_ -= oldest->first;
+      idle_.erase(oldest);
     }
   }
 
@@ -114,6 +119,7 @@ class buffer_pool {
   std::mutex mutex_;
   std::multimap<std::int64_t, std::unique_ptr<block>> idle_;
   std::int64_t idle_bytes_ = 0;
+  std::uint64_t recycled_ = 0;
   std::int64_t in_use_ = 0;
 };
 
