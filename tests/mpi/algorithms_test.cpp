@@ -49,6 +49,24 @@ TEST_CASE("each form of transform and of transform_reduce is distributed") {
   }
 }
 
+TEST_CASE("counts and tests cover all ranks, and views are views of each part") {
+  for (const share own : shares_of(100)) {
+    std::vector<int> numbers(static_cast<std::size_t>(own.size));
+    sw::fill(on_threads(), numbers, 1);
+    sw::for_each(on_threads(),
+                 sw::views::zip(numbers, sw::views::iota(own.first, own.first + own.size)),
+                 [](auto both) { std::get<0>(both) += static_cast<int>(std::get<1>(both)); });
+    const auto above = [](int limit) { return [limit](int x) { return x > limit; }; };
+    CHECK(sw::count(on_threads(), numbers, 100) == 1);
+    CHECK(sw::count_if(on_threads(), numbers, above(30)) == 70);
+    for (const int limit : {0, 1, 99, 100}) {
+      CHECK(sw::all_of(on_threads(), numbers, above(limit)) == (limit == 0));
+      CHECK(sw::any_of(on_threads(), numbers, above(limit)) == (limit < 100));
+      CHECK(sw::none_of(on_threads(), numbers, above(limit)) == (limit == 100));
+    }
+  }
+}
+
 TEST_CASE("a float sum over equal parts of 2^k elements has the bits of one process") {
   const std::vector<float> values = random_values(4096 * rank_count(), -1.F, 1.F);
   const share own{4096 * own_rank(), 4096};

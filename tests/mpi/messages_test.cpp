@@ -1,3 +1,4 @@
+#include <cmath>
 #include <map>
 
 #include "support.hpp"
@@ -41,10 +42,10 @@ int MPI_Allreduce(const void* from, void* to, int count, MPI_Datatype type, MPI_
   return PMPI_Allreduce(from, to, count, type, op, comm);
 }
 
-int MPI_Alltoall(const void* from, int count, MPI_Datatype type, void* to, int received,
-                 MPI_Datatype received_type, MPI_Comm comm) {
+int MPI_Alltoall(const void* from, int sent, MPI_Datatype sent_type, void* to, int count,
+                 MPI_Datatype type, MPI_Comm comm) {
   note("Alltoall", count * rank_count(), type);
-  return PMPI_Alltoall(from, count, type, to, received, received_type, comm);
+  return PMPI_Alltoall(from, sent, sent_type, to, count, type, comm);
 }
 
 int MPI_Alltoallw(const void* from, const int* counts, const int* starts, const MPI_Datatype* types,
@@ -99,6 +100,30 @@ TEST_CASE("a window adds a message for each neighbour, and its interior runs mea
               std::int64_t{0}, sw::maximum{}, body, sw::window(in, 2), sw::accumulate(bins)));
         }) == expected);
   CHECK(overlapped == (neighbours > 0 ? (40 - 2 * neighbours) * 16 : 0));
+}
+
+TEST_CASE("a scan is two collectives") {
+  std::vector<affine> maps = random_maps(100);
+  const auto all = sw::mpi::across(MPI_COMM_WORLD, sw::any_policy(sw::host));
+  CHECK(traffic_of([&] { sw::inclusive_scan(all, maps, maps, then); }) ==
+        ledger{{"Allgather", {1, 1 + sizeof(affine)}}, {"Allreduce", {1, 4}}});
+}
+
+TEST_CASE("a sort sends each element once, after a logarithmic number of rounds") {
+  const std::int64_t ranks = rank_count();
+  sw::vector<float> keys(random_values(4096, 0.F, 1.F, static_cast<unsigned>(own_rank())));
+  const auto all = sw::mpi::across(MPI_COMM_WORLD, sw::any_policy(sw::host));
+  const ledger found = traffic_of([&] { sw::sort(all, keys); });
+  ledger expected{{"Allgather", {1, 9}}};
+  if (ranks > 1) {
+    const std::int64_t rounds = found.at("Allgather").first - 1;
+    CHECK(rounds <= 2.5 * std::log2(4096 * ranks) + 2);
+    expected = {{"Allgather", {1 + rounds, 9 + rounds * 20}},
+                {"Alltoall", {1 + rounds, ranks * (8 + rounds * 20)}},
+                {"Allreduce", {1 + rounds, 4 + rounds * ranks * 8}},
+                {"Alltoallw", {1, 4096 * sizeof(float)}}};
+  }
+  CHECK(found == expected);
 }
 
 TEST_CASE("rebalance sends each element once") {

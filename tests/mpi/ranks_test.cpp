@@ -121,3 +121,21 @@ TEST_CASE("a rebalance that one rank gets wrong changes nothing") {
 }
 
 TEST_SUITE_END();
+
+TEST_CASE("two ranks take a GPU each, unless a policy names one" *
+          doctest::test_suite("two_gpus")) {
+  const std::vector<sw::device>& gpus = sw::devices();
+  REQUIRE(gpus.size() == 2);
+  const auto used_by = [&](const sw::any_policy& inner) {
+    inside::collective call(MPI_COMM_WORLD);
+    std::vector<int> numbers;
+    for (const auto& engine : sw::mpi::across(MPI_COMM_WORLD, inner).local(call).plan().team()) {
+      if (engine.device != nullptr) numbers.push_back(engine.device == &gpus[0].state() ? 0 : 1);
+    }
+    return numbers;
+  };
+  CHECK(used_by(sw::gpu) == std::vector{own_rank()});
+  CHECK(used_by(sw::split(sw::host, gpus)) == std::vector{own_rank()});
+  CHECK(used_by(sw::gpu(0)) == std::vector{0});
+  CHECK(used_by(sw::on(gpus[1])) == std::vector{1});
+}

@@ -16,6 +16,11 @@
 
 namespace spanwise::detail {
 
+template <class Key, class Compare>
+concept sorts_by_radix =
+    std::is_arithmetic_v<Key> && scalar<Key> &&
+    (std::same_as<Compare, std::less<>> || std::same_as<Compare, std::greater<>>);
+
 /// A job that orders whole arrays by a comparator, which is all that it records.
 template <bool Recordable, class Key, class Compare, class... Kinds>
 class ordering_job : public recorded_job, protected solo_steps {
@@ -105,8 +110,7 @@ class sort_job final
   using table = columns<key, value>;
 
   static constexpr bool descends = std::same_as<Compare, std::greater<>>;
-  static constexpr bool uses_radix =
-      std::is_arithmetic_v<key> && scalar<key> && (descends || std::same_as<Compare, std::less<>>);
+  static constexpr bool uses_radix = sorts_by_radix<key, Compare>;
 
   compiled_body::hint* latest() override {
     static compiled_body::hint of_this_type = nullptr;

@@ -17,6 +17,14 @@ class local_policy : public modifiable<local_policy<Devices>> {
   static constexpr bool may_use_devices = Devices;
 
   explicit local_policy(detail::plan made) : local_policy::modifiable(std::move(made)) {}
+
+  /// For the steps around an algorithm's main one, which alone reports to the user.
+  [[nodiscard]] local_policy unwatched() const {
+    return this->with([](detail::plan& changed) {
+      changed.settings.report = nullptr;
+      changed.settings.progress = nullptr;
+    });
+  }
 };
 
 template <class Storage>

@@ -26,9 +26,10 @@ class travelling_error {
       std::rethrow_exception(failure);
     } catch (const std::exception& thrown) {
       std::string_view(thrown.what()).copy(message_.data(), message_.size() - 1);
-      const std::array matches{is<no_device>(thrown),  is<argument_error>(thrown),
-                               is<body_error>(thrown), is<index_error>(thrown),
-                               is<stopped>(thrown),    is<build_error>(thrown)};
+      const std::array matches{is<no_device>(thrown),    is<argument_error>(thrown),
+                               is<body_error>(thrown),   is<index_error>(thrown),
+                               is<stopped>(thrown),      is<build_error>(thrown),
+                               is<device_error>(thrown), is<data_lost>(thrown)};
       type_ = static_cast<type>(std::ranges::find(matches, true) - matches.begin());
     } catch (...) {
       std::string_view("an exception that is not a std::exception")
@@ -45,12 +46,24 @@ class travelling_error {
       case type::index: throw index_error(said);
       case type::stopped: throw stopped();
       case type::build: throw build_error(text("rank ", origin), message_.data(), "");
+      case type::device: throw device_error(said);
+      case type::lost: throw data_lost(said);
       default: throw error(said);
     }
   }
 
  private:
-  enum class type : std::uint8_t { no_device, argument, body, index, stopped, build, other };
+  enum class type : std::uint8_t {
+    no_device,
+    argument,
+    body,
+    index,
+    stopped,
+    build,
+    device,
+    lost,
+    other
+  };
 
   template <class Error>
   static bool is(const std::exception& thrown) {

@@ -1,9 +1,13 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
+#include <vector>
 
 #include "../algorithm/parallel_for.hpp"
 #include "../algorithm/parallel_reduce.hpp"
@@ -25,6 +29,22 @@ consteval bool is_distributed() {
   if constexpr (Kind::kind == argument_kind::window) return can_travel<typename Kind::plain>();
   return true;
 }
+
+/// Whether a body's views find their elements without its index, which is global.
+template <class Part>
+inline constexpr bool ignores_index = std::same_as<Part, array_accessor>;
+template <class Inner, class F>
+inline constexpr bool ignores_index<transform_accessor<Inner, F>> = ignores_index<Inner>;
+template <class... Inners>
+inline constexpr bool ignores_index<zip_accessor<Inners...>> = (ignores_index<Inners> && ...);
+template <reach Way, class Accessor>
+inline constexpr bool ignores_index<view_port<Way, Accessor>> = ignores_index<Accessor>;
+
+template <class Body>
+inline constexpr bool takes_global_indices = true;
+template <class Body, class... Ports>
+inline constexpr bool takes_global_indices<viewing_body<Body, Ports...>> =
+    (ignores_index<Ports> && ...);
 
 template <class... Kinds>
 inline constexpr std::array<MPI_User_function*, sizeof...(Kinds)> combiners{combiner_for<Kinds>...};
@@ -80,9 +100,17 @@ class joined_policy {
   }
 
  private:
+  template <class Body, class... Kinds>
+  static consteval bool can_run() {
+    static_assert(Use != use::indexes || takes_global_indices<Body>,
+                  "spanwise: views::iota, strided and grid are not distributed beside a global "
+                  "index: pass ranges, or use for_each, transform or transform_reduce");
+    return (is_distributed<Kinds>() && ...);
+  }
+
   template <bool Recordable, std::size_t Rank, class Body, class... Kinds>
   void run(map_job<Recordable, Rank, Body, Kinds...>& work) const {
-    static_assert((is_distributed<Kinds>() && ...));
+    static_assert(can_run<Body, Kinds...>());
     const std::int64_t items = work.space.count();
     part_run own(call_, plan(), work, Use == use::indexes, combiners<Kinds...>);
     const double seconds = own.run([&](const detail::plan& chosen, phase) { work.run(chosen); });
@@ -93,7 +121,7 @@ class joined_policy {
 
   template <bool Recordable, std::size_t Rank, class T, class Op, class Body, class... Kinds>
   T run(reduce_job<Recordable, Rank, T, Op, Body, Kinds...>& work) const {
-    static_assert((is_distributed<Kinds>() && ...));
+    static_assert(can_run<Body, Kinds...>());
     const auto join = [&](T left, T right) {
       return work.joined(std::move(left), std::move(right));
     };

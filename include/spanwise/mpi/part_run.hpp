@@ -22,7 +22,7 @@ enum phase : std::uint8_t { top, interior, bottom };
 class part_run {
  public:
   /// Finds the part's place. If any rank's arguments are wrong, it throws on all before any has
-  /// changed data. `combiners` has an entry for each of the user's arguments.
+  /// changed data. `combiners` has an entry for each of the job's kinds.
   part_run(collective& call, const plan& chosen, job& work, bool is_indexed,
            std::span<MPI_User_function* const> combiners)
       : call_(call), chosen_(chosen), job_(work), part_(work.space), interior_{0, part_.sizes[0]} {
@@ -89,9 +89,11 @@ class part_run {
     await_conflicts(chosen_, job_.arguments);
     validate(job_, has_device(chosen_.team()));
     if (part_.count() > 0 && radius() > 0) prepare_halos();
+    auto combiner = combiners.begin();
     for (argument& each : job_.arguments) {
-      if (each.kind == argument_kind::accumulate)
-        accumulations_.emplace_back(each, combiners[static_cast<std::size_t>(each.number - 1)]);
+      if (each.kind == argument_kind::offsets) continue;
+      if (*combiner != nullptr) accumulations_.emplace_back(each, *combiner);
+      ++combiner;
     }
   }
 
