@@ -69,6 +69,7 @@ void enter_on_host(const std::string& work, const std::string& contender, output
                                                       arrays->out.begin() + first + length);
                                  });
                  }};
+      if (contender.starts_with("sw")) made.warm_up_seconds = 0.1;
       if (kind >= output::changed)
         made.reset = [=] {
           arrays->out = kind == output::changed_keys ? arrays->keys : arrays->in;

@@ -130,5 +130,14 @@ void enter_resident() {
 
 void enter_algorithms(bool has_gpu) {
   enter_host();
-  if (has_gpu) enter_resident();
+  if (!has_gpu) return;
+  enter_resident();
+  for (const auto& named : named_policies{
+           {"host", sw::host}, {"gpu", sw::gpu}, {"sw split", sw::split(sw::host, sw::gpu)}}) {
+    enter_on_host("sort_split", named.first, output::changed,
+                  [policy = named.second](host_arrays& a) {
+                    sw::sort(policy, a.out);
+                    return 0;
+                  });
+  }
 }

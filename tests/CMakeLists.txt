@@ -18,7 +18,9 @@ target_link_libraries(spanwise_tests PRIVATE spanwise_strict spanwise_test_main 
 set_target_properties(spanwise_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
 set_source_files_properties(faults_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The tests' own loops are the reference, so they must not be contracted either.
-target_compile_options(spanwise_tests PRIVATE -O1 -ffp-contract=off)
+target_compile_options(spanwise_tests PRIVATE -O1 -ffp-contract=off
+  # Clang faults libstdc++ 12's own std::stable_sort.
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 # Unique symbols would keep it loaded, whatever the library does.
 add_library(spanwise_test_plugin MODULE plugin.cpp)

@@ -177,7 +177,9 @@ class body_job : public recorded_job {
         if constexpr (sizeof...(visitor) == 0) {
           return body(index, shared_view<K>(views)...);
         } else {
-          return body.visit(visitor..., index, shared_view<K>(views)...);
+          // Only a body with views has `visit`, so its name must depend on the visitor.
+          return std::get<0>(std::tie(body, visitor...))
+              .visit(visitor..., index, shared_view<K>(views)...);
         }
       };
       explorer::current().scope([&] { consume(run); });

@@ -53,7 +53,11 @@ consteval bool is_pure() {
     constexpr bool is_mutable = std::is_invocable_v<Body&, Recorded...>;
     static_assert(!is_mutable,
                   "spanwise: remove mutable: indices run in no order and share no state");
-    static_assert(is_mutable,
+    constexpr bool is_operator = requires { typename Body::is_transparent; };
+    static_assert(!is_operator,
+                  "spanwise: pass a generic lambda that compares or combines the fields: a "
+                  "recorded struct has no operators");
+    static_assert(is_mutable || is_operator,
                   "spanwise: give the body one auto parameter for each value that it receives: "
                   "for a device it is called with recorded values");
   }
