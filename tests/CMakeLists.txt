@@ -5,7 +5,7 @@ endif()
 
 # A portable file is one doctest suite of the same name, and runs on any devices.
 set(portable_suites expressions control math aggregates arguments windows reductions segments splits
-    vectors async kernels kernel_sources views searches scans selections sorts values)
+    vectors async kernels kernel_sources views searches scans selections sorts values sequences)
 set(other_suites refusals processes simulation environments ordering_limits disk_cache limits faults)
 list(TRANSFORM portable_suites APPEND _test.cpp OUTPUT_VARIABLE portable_sources)
 list(TRANSFORM other_suites APPEND _test.cpp OUTPUT_VARIABLE other_sources)
@@ -16,7 +16,7 @@ add_executable(spanwise_tests ${portable_sources} ${other_sources})
 target_link_libraries(spanwise_tests PRIVATE spanwise_strict spanwise_test_main ${CMAKE_DL_LIBS})
 # Each unit compiles all of the library's engines again, so there are few.
 set_target_properties(spanwise_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
-set_source_files_properties(faults_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(faults_test.cpp sequences_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The tests' own loops are the reference, so they must not be contracted either.
 target_compile_options(spanwise_tests PRIVATE -O1 -ffp-contract=off
   # Clang faults libstdc++ 12's own std::stable_sort.
@@ -48,6 +48,7 @@ add_suite(modest_gpu modest_gpu ${every_device} SPANWISE_TEST_LAYER=modest-gpu)
 add_suite(partitions partitions ${pocl_alone} POCL_MAX_PTHREAD_COUNT=4)
 add_suite(no_partitions no_partitions OCL_ICD_VENDORS=${vendors}/oclgrind OCLGRIND_COMPUTE_UNITS=4)
 add_suite(limits limits ${pocl_and_gpu})
+add_suite(stressed_sequences stressed_sequences ${pocl_and_gpu})
 add_suite(processes processes ${pocl_and_gpu} SPANWISE_TEST_PLUGIN=$<TARGET_FILE:spanwise_test_plugin>)
 foreach(suite faults disk_cache)
   add_suite(${suite} ${suite} ${pocl_and_gpu} SPANWISE_CACHE_MIB=16
@@ -67,6 +68,20 @@ target_link_libraries(spanwise_differential PRIVATE spanwise_strict)
 target_compile_options(spanwise_differential PRIVATE -O0 -ffp-contract=off -Wno-sign-compare)
 add_test(NAME random_bodies COMMAND spanwise_differential all 1 3)
 set_tests_properties(random_bodies PROPERTIES ENVIRONMENT "${pocl_and_gpu}")
+
+# scripts/sanitize builds and runs these. PoCL's LLVM replaces a thread's signal stack.
+add_custom_target(spanwise_sanitized)
+foreach(checks address,undefined thread)
+  string(REPLACE , _ name sanitize_${checks})
+  add_executable(${name} EXCLUDE_FROM_ALL sequences_test.cpp)
+  target_link_libraries(${name} PRIVATE spanwise_strict spanwise_test_main ${CMAKE_DL_LIBS})
+  target_compile_options(${name} PRIVATE -O0 -g1 -fsanitize=${checks} -fno-sanitize-recover=all)
+  target_link_options(${name} PRIVATE -fsanitize=${checks})
+  add_dependencies(spanwise_sanitized ${name} spanwise_test_layer)
+  add_test(NAME ${name} COMMAND ${name} --test-suite=stressed_sequences CONFIGURATIONS sanitized)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    "${pocl_and_gpu};ASAN_OPTIONS=use_sigaltstack=0;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp")
+endforeach()
 
 add_test(NAME timeline_is_json COMMAND ${CMAKE_COMMAND} -DFILE=trace.json
          -P ${CMAKE_CURRENT_SOURCE_DIR}/check_timeline.cmake)

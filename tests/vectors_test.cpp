@@ -128,40 +128,6 @@ TEST_CASE("an iterated stencil moves only its halos") {
   CHECK(first_difference(current.read(), expected) == -1);
 }
 
-TEST_CASE("random calls under random policies match a plain model") {
-  constexpr std::int64_t size = 1500;
-  std::vector<sw::any_policy> policies;
-  for_each_policy(size, [&](const sw::any_policy& policy) { policies.push_back(policy); });
-  std::vector models(3, std::vector(size, 1U));
-  std::vector vectors(3, sw::vector<unsigned>(size, 1U));
-  std::mt19937 dice(7);
-  const auto mix = [](auto i, auto w, auto& y) { y = y * 3U + w(-2) + sw::cast<unsigned>(i); };
-  for (int call = 0; call < 300; ++call) {
-    const sw::any_policy& policy = policies[dice() % policies.size()];
-    const std::size_t a = dice() % 3;
-    const std::size_t b = (a + 1 + dice() % 2) % 3;
-    switch (dice() % 6) {
-      case 0:
-        sw::transform(policy, vectors[a], vectors[b], twice);
-        std::ranges::transform(models[a], models[b].begin(), twice);
-        break;
-      case 1: vectors[a].prefetch(policy); break;
-      case 2:
-        vectors[a].write()[a * 500] = models[a][a * 500] = static_cast<unsigned>(dice());
-        break;
-      case 3:
-        REQUIRE(sw::reduce(policy, vectors[a]) ==
-                std::accumulate(models[a].begin(), models[a].end(), 0U));
-        break;
-      default:
-        sw::parallel_for(policy, size, mix, sw::window(vectors[a], 2, sw::wrap_edge), vectors[b]);
-        for (std::size_t i = 0; i < size; ++i)
-          mix(i, [&](int) { return models[a][(i + size - 2) % size]; }, models[b][i]);
-    }
-  }
-  for (std::size_t k = 0; k < 3; ++k) CHECK(first_difference(vectors[k].read(), models[k]) == -1);
-}
-
 TEST_CASE("a call that conflicts with live host access throws") {
   sw::vector<int> x(33, 1);
   for_each_policy(33, [&](const sw::any_policy& policy) {

@@ -129,12 +129,12 @@ bool compare(const sw::device& device, std::uint64_t seed) {
   if (found.empty()) return true;
 
   std::span<const body> suspects = made;
-  while (suspects.size() > 1) {
-    const auto front = suspects.first(suspects.size() / 2);
-    const auto half =
-        difference(policy, front, seed).empty() ? suspects.subspan(front.size()) : front;
-    if (difference(policy, half, seed).empty()) break;
-    suspects = half;
+  for (const bool from_back : {true, false}) {
+    for (std::size_t step = std::bit_floor(suspects.size()); step > 0; step /= 2) {
+      if (step >= suspects.size()) continue;
+      const auto fewer = suspects.subspan(from_back ? 0 : step, suspects.size() - step);
+      if (!difference(policy, fewer, seed).empty()) suspects = fewer;
+    }
   }
   const std::string narrowed = difference(policy, suspects, seed);
   print(sw::detail::text("  ", suspects.size(), " from body ", suspects.data() - made.data(), ": ",
