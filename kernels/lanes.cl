@@ -46,6 +46,17 @@ typedef struct {
 #define SW_MATH(name, T) name
 #endif
 
+// PoCL 3.1's rint makes an undefined value of a large constant.
+#if SW_HAS_BUILTIN(__builtin_elementwise_roundeven) && (defined(__SSE4_1__) || defined(__aarch64__))
+#undef rint
+#define rint __builtin_elementwise_roundeven
+#endif
+
+// Intel's compiler would vectorise across work-items too, which may take it minutes.
+#if SW_CPU
+#define kernel __kernel __attribute__((vec_type_hint(float16)))
+#endif
+
 #if SW_WIDTH == 1
 #define SW_VECTOR(T) T
 #define SW_TRUE 1

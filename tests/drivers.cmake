@@ -1,11 +1,17 @@
 # The sets of devices that tests run on, each a list of environment variables.
 
-file(GLOB pocl_icd /etc/OpenCL/vendors/pocl*.icd)
+# The variable names another CPU driver to stand in for the system's PoCL.
+if(DEFINED ENV{SPANWISE_TEST_ICD})
+  set(pocl_icd $ENV{SPANWISE_TEST_ICD})
+else()
+  file(GLOB pocl_icd /etc/OpenCL/vendors/pocl*.icd)
+endif()
 spanwise_require("${pocl_icd}" PoCL pocl-opencl-icd SPANWISE_BUILD_TESTS)
 find_library(OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
 spanwise_require("${OCLGRIND_ICD}" Oclgrind oclgrind SPANWISE_BUILD_TESTS)
 
 set(vendors ${CMAKE_CURRENT_BINARY_DIR}/vendors)
+file(REMOVE_RECURSE ${vendors})
 file(MAKE_DIRECTORY ${vendors}/none)
 file(COPY ${pocl_icd} DESTINATION ${vendors}/pocl)
 file(COPY ${pocl_icd} DESTINATION ${vendors}/both)

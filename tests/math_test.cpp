@@ -116,6 +116,17 @@ TEST_CASE("exact functions, with the result types of <cmath>") {
   CHECK(exponent == 6);
 }
 
+TEST_CASE("rounding works on values that a driver's compiler knows") {
+  const auto rounded = [](auto x) {
+    const auto each_way = [](auto v) {
+      return sw::rint(v) + sw::round(v) + sw::floor(v) + sw::ceil(v) + sw::trunc(v);
+    };
+    const auto huge = sw::like(x, sw::constant<UINT64_MAX>);
+    return std::pair(x + each_way(sw::cast<float>(huge)), x + each_way(sw::cast<double>(huge)));
+  };
+  check_function(rounded, std::vector(33, 1.F));
+}
+
 TEST_CASE("bit functions") {
   const auto bits = [](auto x, auto n) {
     const auto byte = sw::cast<std::uint8_t>(x);

@@ -1,10 +1,10 @@
 // An OpenCL layer that makes ordinary drivers stand in for hardware that CI lacks.
 //
 // PoCL's second pthread device becomes a small discrete GPU: it refuses host pointers, enforces its
-// memory size, and hands out dirty buffers. Words in SPANWISE_TEST_LAYER change more:
+// memory size, and hands out dirty buffers. Intel's CPU runtime has one device, so a sub-device
+// of it is listed as the second. Words in SPANWISE_TEST_LAYER change more:
 //   modest-gpu    the GPU lacks fp64, and has 256 bytes of kernel arguments
 //   oclgrind-cpu  Oclgrind is a CPU that shows writes to host memory only after a map
-//   twin          a driver with one device lists a sub-device beside it, to be the GPU
 //   rig           PoCL's basic device runs on core 1, slowed by layer_control::slowdown
 
 #include "layer.hpp"
@@ -64,13 +64,15 @@ bool is_shadowing_cpu(cl_device_id device) {
 
 cl_int get_devices(cl_platform_id platform, cl_device_type type, cl_uint capacity,
                    cl_device_id* devices, cl_uint* count) {
-  cl_device_id whole = nullptr;
-  below->clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &whole, nullptr);
-  if (!has_word("twin") || is_named(whole, "Oclgrind"))
+  std::array<char, 256> name{};
+  below->clGetPlatformInfo(platform, CL_PLATFORM_NAME, name.size() - 1, name.data(), nullptr);
+  if (std::string_view(name.data()) != "Intel(R) OpenCL")
     return below->clGetDeviceIDs(platform, type, capacity, devices, count);
   static const std::array both = [&] {
     const std::array<cl_device_partition_property, 4> one_core{CL_DEVICE_PARTITION_BY_COUNTS, 1};
+    cl_device_id whole = nullptr;
     cl_device_id part = nullptr;
+    below->clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &whole, nullptr);
     below->clCreateSubDevices(whole, one_core.data(), 1, &part, nullptr);
     return std::array{whole, part};
   }();
