@@ -6,15 +6,19 @@
 #if defined(CL_HPP_TARGET_OPENCL_VERSION) || defined(CL_HPP_MINIMUM_OPENCL_VERSION)
 #include <CL/opencl.hpp>
 #else
-#ifdef CL_TARGET_OPENCL_VERSION
+#pragma push_macro("CL_TARGET_OPENCL_VERSION")
+#if defined(CL_TARGET_OPENCL_VERSION) && CL_TARGET_OPENCL_VERSION >= 200
+// Some releases of CLHPP do not compile with a minimum of 120 and this target.
 #define CL_HPP_TARGET_OPENCL_VERSION CL_TARGET_OPENCL_VERSION
+#define CL_HPP_MINIMUM_OPENCL_VERSION 200
 #else
 #define CL_HPP_TARGET_OPENCL_VERSION 120
-#endif
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#endif
 #include <CL/opencl.hpp>
 #undef CL_HPP_TARGET_OPENCL_VERSION
 #undef CL_HPP_MINIMUM_OPENCL_VERSION
+#pragma pop_macro("CL_TARGET_OPENCL_VERSION")
 #endif
 
 #include <cstddef>
