@@ -83,6 +83,9 @@ foreach(checks address,undefined thread)
     "${pocl_and_gpu};ASAN_OPTIONS=use_sigaltstack=0;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp")
 endforeach()
 
+# These set PoCL's own variables, or look for its library.
+set_tests_properties(partitions cold_start groups_of_1 groups_of_12 groups_of_64 PROPERTIES LABELS pocl_only)
+
 add_test(NAME timeline_is_json COMMAND ${CMAKE_COMMAND} -DFILE=trace.json
          -P ${CMAKE_CURRENT_SOURCE_DIR}/check_timeline.cmake)
 set_tests_properties(timeline PROPERTIES FIXTURES_SETUP trace)

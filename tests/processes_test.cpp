@@ -12,9 +12,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int n = 1 << 20;
-
-bool sums_right(const sw::any_policy& policy, int count = n) {
+bool sums_right(const sw::any_policy& policy, int count = 1 << 20) {
   return sw::reduce(policy, std::vector(static_cast<std::size_t>(count), 1)) == count;
 }
 
