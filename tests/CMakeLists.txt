@@ -65,7 +65,7 @@ endforeach()
 # Its time goes into OpenCL builds, so optimising it would only slow its own.
 add_executable(spanwise_differential differential/main.cpp)
 target_link_libraries(spanwise_differential PRIVATE spanwise_strict)
-target_compile_options(spanwise_differential PRIVATE -O0 -ffp-contract=off -Wno-sign-compare)
+target_compile_options(spanwise_differential PRIVATE -O0 -ffp-contract=off)
 add_test(NAME random_bodies COMMAND spanwise_differential all 1 3)
 set_tests_properties(random_bodies PROPERTIES ENVIRONMENT "${pocl_and_gpu}")
 

@@ -10,9 +10,11 @@
 
 /// A test case that runs only in a process of its own. Its name is a constant, so that starting a
 /// child cannot miss it.
+// NOLINTBEGIN(bugprone-macro-parentheses): the parameter is a name
 #define CHILD_CASE(name)              \
   constexpr const char* name = #name; \
   TEST_CASE(#name* doctest::test_suite("children") * doctest::skip())
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// `settings` are "NAME=value", and take precedence over this process's environment.
 inline pid_t start_child(const std::string& test_case, std::vector<std::string> settings = {}) {

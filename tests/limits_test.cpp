@@ -37,7 +37,8 @@ CHILD_CASE(pass_the_caps) {
     return x;
   });
   check_refused_early("256 paths", [](auto x) {
-    for (const auto is_positive = x > 0; is_positive;) ++steps;
+    const auto is_positive = x > 0;
+    while (steps < endless && is_positive) ++steps;
     return x;
   });
   check_refused_early("131072", [](auto x) {

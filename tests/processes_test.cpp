@@ -152,15 +152,16 @@ TEST_CASE("a forked child keeps host threads, and is refused its parent's device
   sw::vector<int> on_both{1, 2, 3};
   sw::vector<int> on_device(3);
   sw::transform(sw::gpu, on_both, on_device, [](auto v) { return v; });
-  CHECK(status_after_fork([&] {
-          bool works = sums_right(sw::split(sw::host, sw::host));
-          for (int call = 0; call < 10; ++call) works = works && sums_right(sw::automatic);
-          works = works && sw::reduce(sw::automatic, on_both) == 6 &&
-                  throws<sw::no_device>([] { sums_right(sw::cpu); }) &&
-                  throws<sw::no_device>([&] { static_cast<void>(on_device.read()); });
-          on_device = {};
-          return works;
-        }) == 0);
+  const int status = status_after_fork([&] {
+    bool works = sums_right(sw::split(sw::host, sw::host));
+    for (int call = 0; call < 10; ++call) works = works && sums_right(sw::automatic);
+    works = works && sw::reduce(sw::automatic, on_both) == 6 &&
+            throws<sw::no_device>([] { sums_right(sw::cpu); }) &&
+            throws<sw::no_device>([&] { static_cast<void>(on_device.read()); });
+    on_device = {};
+    return works;
+  });
+  CHECK(status == 0);
   CHECK(sw::reduce(sw::cpu, on_device) == 6);
 }
 

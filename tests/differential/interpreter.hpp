@@ -8,6 +8,11 @@
 
 #include "syntax.hpp"
 
+// Bodies mix signs and negate bools on purpose.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-compare"
+#pragma GCC diagnostic ignored "-Wbool-operation"
+
 namespace differential {
 
 namespace sw = spanwise;
@@ -140,7 +145,7 @@ class interpreter {
         default: return wrap(sw::isinf(x));
       }
     } else if (is == form::bit_not) {
-      return wrap(~+x);
+      return wrap(~x);
     } else if constexpr (sw::detail::unsigned_number<plain>) {
       if (is == form::popcount) return wrap(sw::popcount(x));
       if (is == form::leading_zeros) return wrap(sw::countl_zero(x));
@@ -327,3 +332,5 @@ class interpreter {
 };
 
 }  // namespace differential
+
+#pragma GCC diagnostic pop

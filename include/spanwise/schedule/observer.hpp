@@ -67,7 +67,10 @@ class observer {
   void advance(std::int64_t items) {
     if (!settings_.progress) return;
     const std::lock_guard lock(mutex_);
-    if ((done_ += items) > announced_) settings_.progress(announced_ = done_, total_);
+    done_ += items;
+    if (done_ <= announced_) return;
+    announced_ = done_;
+    settings_.progress(done_, total_);
   }
 
   /// Adds engine e of a team to the report. `runner` is null if it took no part.

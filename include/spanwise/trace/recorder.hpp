@@ -161,7 +161,8 @@ class recorder {
 
   /// Each cap alone is cheap to reach, but paths, operations and variables multiply.
   void spend(std::size_t steps) {
-    if ((steps_ += steps) <= max_recording_steps) return;
+    steps_ += steps;
+    if (steps_ <= max_recording_steps) return;
     refuse(text("use sw::for_ and sw::if_ around small parts of this body, and fewer variables: ",
                 "recording all its paths takes more than ", max_recording_steps, " steps"));
   }
