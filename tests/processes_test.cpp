@@ -62,17 +62,19 @@ CHILD_CASE(exit_from_a_thread) {
 
 CHILD_CASE(call_from_a_destructor) {
   static struct last_user {
-    sw::vector<int> data{1, 2, 3};
+    sw::vector<int> on_both{1, 2, 3};
+    sw::vector<int> on_device{0, 0, 0};
 
     ~last_user() {
-      const bool works = sw::reduce(sw::gpu, data) == 12 && data.read()[2] == 6 &&
-                         sums_right(sw::automatic) && sums_right(sw::split(sw::host, sw::cpu)) &&
-                         throws<sw::device_error>([&] { build_anew(sw::gpu, data); });
+      const bool works = sw::reduce(sw::automatic, on_both) == 6 &&
+                         sums_right(sw::split(sw::host, sw::cpu)) &&
+                         throws<sw::device_error>([&] { sums_right(sw::gpu); }) &&
+                         throws<sw::device_error>([&] { static_cast<void>(on_device.read()); });
       if (!works) _exit(1);
     }
   } global;
-  sw::transform(sw::gpu, global.data, global.data, [](auto v) { return 2 * v; });
-  CHECK(sw::reduce(sw::gpu, global.data) == 12);
+  sw::transform(sw::gpu, global.on_both, global.on_device, [](auto v) { return 2 * v; });
+  CHECK(sw::reduce(sw::gpu, global.on_device) == 12);
 }
 
 CHILD_CASE(load_and_unload) {
@@ -179,7 +181,7 @@ TEST_CASE("a child does not hang on what other threads were doing") {
   REQUIRE((call() && sums_right(sw::cpu, 99)));
   read_shared();
   const std::array threads{std::jthread(keep_calling), std::jthread(keep_calling)};
-  for (int round = 0; round < 100; ++round) {
+  for (int round = 0; round < 300; ++round) {
     REQUIRE(status_after_fork([&] {
               throws<sw::error>(read_shared);
               return call();

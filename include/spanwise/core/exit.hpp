@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <chrono>
-#include <cstdint>
 #include <cstdlib>
 #include <thread>
 
@@ -30,15 +29,13 @@ inline void stay_loaded() {
 #endif
 }
 
-/// Work inside a driver. `exit` destroys the driver's compiler, so it first waits for such work,
-/// and then admits only launches from the exiting thread's own destructors.
+/// Work inside a driver. `exit` takes drivers apart, so it first waits for such work, and then
+/// admits no more.
 class driver_work {
  public:
-  enum class kind : std::uint8_t { launching, compiling };
-
-  explicit driver_work(kind wanted) {
+  driver_work() {
     ++running_;
-    if (closed_) admit_late(wanted);
+    if (closed_) admit_late();
     ++own_;
   }
   driver_work(const driver_work&) = delete;
@@ -49,6 +46,11 @@ class driver_work {
   }
 
   static bool is_closed() { return closed_.load(std::memory_order_relaxed); }
+
+  /// For a transfer, which may be part of work that `exit` is waiting for.
+  static void require_not_exiting() {
+    if (is_closed() && is_exiting_thread_) refuse();
+  }
 
   /// For an `exit` from another thread than the main one. Handlers run in reverse order, so this
   /// one precedes the destructors of all that the compiler has made so far.
@@ -78,15 +80,20 @@ class driver_work {
     drained_at_ = now();
   }
 
-  SPANWISE_NOINLINE static void admit_late(kind wanted) {
-    if (is_exiting_thread_ ? wanted == kind::launching : own_ > 0) return;
+  SPANWISE_NOINLINE static void admit_late() {
+    if (!is_exiting_thread_ && own_ > 0) return;
     --running_;
     // A detached thread ends with the process, and would end it early by throwing. One that a
     // destructor joins must come back.
     while (!is_exiting_thread_ && !inherited_opencl &&
            (drained_at_ == 0 || now() < drained_at_ + exit_seconds))
       pause();
-    throw device_error("use sw::host or sw::automatic here: the process is exiting");
+    refuse();
+  }
+
+  [[noreturn]] SPANWISE_NOINLINE static void refuse() {
+    throw device_error(
+        "use devices, and read their data, before main returns: the process is exiting");
   }
 
   static void pause() { std::this_thread::sleep_for(std::chrono::milliseconds(1)); }

@@ -59,7 +59,7 @@ class air_traffic {
     const std::lock_guard lock(mutex_);
     call->number = next_number_++;
     flights_.push_back(std::move(call));
-    busy_ = true;
+    busy_ = has_flown_ = true;
   }
 
   /// Waits for the earlier calls that conflict with `claims`, and throws the error of one that
@@ -162,10 +162,10 @@ class air_traffic {
 
   /// The threads that ran the parent's calls are gone.
   static void ground_flights() {
-    if (!busy_) return;
-    air_traffic& all = instance();
-    std::construct_at(&all.changed_);
-    for (const auto& call : all.flights_) {
+    if (!has_flown_) return;
+    std::construct_at(
+        &instance().changed_);  // It would wait for the threads that were waiting on it.
+    for (const auto& call : instance().flights_) {
       if (std::exchange(call->finished, true)) continue;
       call->failure = std::make_exception_ptr(
           error("an async call was in flight at the time of fork, and runs only in the parent"));
@@ -173,6 +173,7 @@ class air_traffic {
   }
 
   static inline std::atomic<bool> busy_ = false;
+  static inline std::atomic<bool> has_flown_ = false;
   static inline const bool watches_forks_ = after_fork(ground_flights);
 
   std::mutex& mutex_ = fork_safe_mutexes<air_traffic>::next();

@@ -24,7 +24,7 @@ class device_state {
   context& open() {
     properties.require_own_process();
     if (context* const ready = ready_.load(std::memory_order_acquire)) return *ready;
-    const driver_work opening(driver_work::kind::compiling);
+    const driver_work opening;
     const std::lock_guard lock(mutex_);
     if (ready_ == nullptr) ready_ = new context(properties, users_);
     return *ready_;
@@ -79,7 +79,7 @@ struct inventory {
       "install an OpenCL driver such as PoCL (the package pocl-opencl-icd)";
 
   inventory() {
-    const driver_work discovery(driver_work::kind::compiling);
+    const driver_work discovery;
     start_opencl();
     for (cl_platform_id platform : list<cl_platform_id>(clGetPlatformIDs)) {
       for (cl_device_id id :

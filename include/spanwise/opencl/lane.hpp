@@ -57,6 +57,7 @@ class lane_pool {
 
   lease take(bool with_staging, cl_command_queue users = nullptr) {
     device_.require_own_process();
+    driver_work::require_not_exiting();
     std::unique_ptr<lane> taken;
     {
       const std::lock_guard lock(mutex_);

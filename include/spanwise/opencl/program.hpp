@@ -74,7 +74,7 @@ class program_cache {
   /// Adds one to `builds` if it had to compile.
   device_kernel& kernel(const std::string& source, const std::string& options,
                         const std::string& name, int& builds, lifetime kept = lifetime::on_disk) {
-    const driver_work building(driver_work::kind::compiling);
+    const driver_work building;
     entry& found = [&]() -> entry& {
       const std::lock_guard lock(mutex_);
       return entries_[{source, options, kept}];
@@ -105,7 +105,7 @@ class program_cache {
     if (!disk_cache::of_user().is_writable()) return;
     for (const auto& [key, program] : unsaved) {
       try {
-        const driver_work saving(driver_work::kind::compiling);
+        const driver_work saving;
         if (const std::string binary = binary_of(program); !binary.empty())
           disk_cache::of_user().store(key, binary);
       } catch (const device_error&) {  // NOLINT(bugprone-empty-catch): the next process compiles

@@ -79,7 +79,7 @@ class scheduler {
       each.is_shared = shares && each.kind == argument_kind::whole && each.use.writes;
     for_each_runner([&](const engine_spec& spec, member& each) {
       try {
-        if (spec.device != nullptr && !in_driver_) in_driver_.emplace(driver_work::kind::launching);
+        if (spec.device != nullptr && !in_driver_) in_driver_.emplace();
         each.runner->prepare();
       } catch (const device_error& failure) {
         if (failover_ == failover::none) throw;
