@@ -104,7 +104,7 @@ class sequence {
   bool take_step() {
     const std::size_t a = below(count);
     target_ = (a + 1 + below(count - 1)) % count;
-    const std::size_t choice = below(13);
+    const std::size_t choice = below(15);
     const sw::any_policy policy = any_policy(choice == 0);
     const sw::vector<unsigned>& x = vectors_[a];
     sw::vector<unsigned>& y = vectors_[target_];
@@ -173,6 +173,14 @@ class sequence {
       case 11:
         plain_y = plain_x;
         y = x;
+        return true;
+      case 12:
+        std::inclusive_scan(plain_y.begin(), plain_y.end(), plain_y.begin());
+        sw::inclusive_scan(policy, y, y);
+        return true;
+      case 13:
+        std::ranges::sort(plain_y);
+        sw::sort(policy, y);
         return true;
       default: return is_right(a);
     }

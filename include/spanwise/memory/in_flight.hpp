@@ -163,8 +163,8 @@ class air_traffic {
   /// The threads that ran the parent's calls are gone.
   static void ground_flights() {
     if (!has_flown_) return;
-    std::construct_at(
-        &instance().changed_);  // It would wait for the threads that were waiting on it.
+    // The old one would wait for the threads that were waiting on it.
+    std::construct_at(&instance().changed_);
     for (const auto& call : instance().flights_) {
       if (std::exchange(call->finished, true)) continue;
       call->failure = std::make_exception_ptr(
