@@ -138,9 +138,10 @@ TEST_SUITE_END();
 
 TEST_CASE("rebalance moves more than 2^31 bytes at once" * doctest::test_suite("long_messages")) {
   constexpr std::int64_t count = (std::int64_t{1} << 29) + 1001;
-  std::vector<int> values(own_rank() == 0 ? count : 0);
-  std::iota(values.begin(), values.end(), 0);
+  sw::vector<int> values(own_rank() == 0 ? count : 0);
+  for (int next = 0; int& value : values.write()) value = next++;
   sw::mpi::rebalance(on_threads(), {.rate = is_last_rank() ? 1 : 0}, values);
   CHECK(std::ssize(values) == (is_last_rank() ? count : 0));
-  CHECK(first_difference(values, std::views::iota(0, static_cast<int>(values.size()))) == -1);
+  CHECK(first_difference(values.read(), std::views::iota(0, static_cast<int>(values.size()))) ==
+        -1);
 }

@@ -1,5 +1,6 @@
 #include <bit>
 #include <limits>
+#include <set>
 #include <stdexcept>
 
 #include "support.hpp"
@@ -70,8 +71,8 @@ TEST_CASE(
   for (const std::int64_t count : {0, 1, 2, 33, 4097}) {
     std::vector<float> keys = random_values(count, -9.F, 9.F);
     for (std::size_t k = 5; k < keys.size(); k += 3) keys[k] = k % 2 == 0 ? 0.F : -0.F;
-    std::vector<float> expected = keys;
-    std::ranges::stable_sort(expected);
+    const std::multiset ordered(keys.begin(), keys.end());  // Equal keys keep their order.
+    std::vector expected(ordered.begin(), ordered.end());
     if (count > 2) {
       keys.insert(keys.begin() + 2, 9, std::numeric_limits<float>::quiet_NaN());
       expected.insert(expected.end(), 9, keys[2]);
@@ -103,7 +104,7 @@ TEST_CASE("a sort with a comparator is stable, and loses nothing whatever the co
     for (const std::uint32_t key : random_values(3001, 0U, largest))
       items.emplace_back(key, items.size());
     std::vector<affine> expected = items;
-    std::ranges::stable_sort(expected, comparator(habit::sound, {}));
+    std::ranges::sort(expected, {}, [](const affine& x) { return std::pair(~x.first, x.second); });
     for (const share own : shares_of(3001)) {
       for (const habit its : {habit::sound, habit::lax, habit::erratic, habit::throws_on_meeting}) {
         std::vector<affine> part = own.of(items);

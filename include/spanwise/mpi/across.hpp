@@ -66,7 +66,7 @@ class across_policy : public detail::modifiable<across_policy<Devices>> {
   }
 
   template <class Task, class... Parts>
-  void submit(Parts&&... /*parts*/) const {
+  auto submit(Parts&&... /*parts*/) const {
     static_assert(detail::mpi::refuse_local_use<Task>());
   }
 
