@@ -2,6 +2,10 @@ find_package(benchmark QUIET)
 spanwise_require("${benchmark_FOUND}" "Google Benchmark" libbenchmark-dev SPANWISE_BUILD_BENCHMARKS)
 find_package(TBB QUIET)
 spanwise_require("${TBB_FOUND}" "oneTBB, which par_unseq runs on," libtbb-dev SPANWISE_BUILD_BENCHMARKS)
+find_package(OpenMP QUIET COMPONENTS CXX)
+spanwise_require("${OpenMP_FOUND}" OpenMP libomp-dev SPANWISE_BUILD_BENCHMARKS)
+find_package(PNG QUIET)
+spanwise_require("${PNG_FOUND}" libpng libpng-dev SPANWISE_BUILD_BENCHMARKS)
 find_package(Boost QUIET)
 spanwise_require("${Boost_FOUND}" Boost.Compute libboost-dev SPANWISE_BUILD_BENCHMARKS)
 
@@ -18,12 +22,16 @@ target_compile_options(par_unseq_fast PRIVATE -ffast-math)
 add_library(opencl_peers OBJECT peers/boost_algorithms.cpp peers/boost_compute.cpp peers/raw_opencl.cpp)
 target_link_libraries(opencl_peers PRIVATE Boost::headers)
 
-add_executable(spanwise_benchmarks main.cpp algorithm_contests.cpp algorithms.cpp cpu.cpp gpu.cpp kernels.cpp sharing.cpp)
+add_executable(spanwise_benchmarks main.cpp algorithm_contests.cpp algorithms.cpp cpu.cpp gpu.cpp kernels.cpp
+               programs.cpp sharing.cpp)
+# Or the plain programs could not take square roots in vectors.
+set_source_files_properties(programs.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
 foreach(peer par_unseq_strict par_unseq_fast opencl_peers)
   target_link_libraries(${peer} PRIVATE spanwise_strict TBB::tbb)
   target_link_libraries(spanwise_benchmarks PRIVATE ${peer})
 endforeach()
-target_link_libraries(spanwise_benchmarks PRIVATE spanwise_strict benchmark::benchmark TBB::tbb ${CMAKE_DL_LIBS})
+target_link_libraries(spanwise_benchmarks PRIVATE spanwise_strict benchmark::benchmark TBB::tbb
+                      OpenMP::OpenMP_CXX PNG::PNG ${CMAKE_DL_LIBS})
 
 add_executable(spanwise_cold_start cold_start.cpp)
 target_link_libraries(spanwise_cold_start PRIVATE spanwise_strict)

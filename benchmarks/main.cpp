@@ -189,6 +189,7 @@ int main(int argc, char** argv) try {
   enter_sharing(has_gpu);
   enter_par_unseq_algorithms();
   enter_algorithms(has_gpu);
+  enter_programs(has_gpu);
   if (has_gpu) {
     enter_boost_compute();
     enter_boost_algorithms();

@@ -132,3 +132,4 @@ void enter_cpu();
 void enter_gpu();
 void enter_kernels();
 void enter_sharing(bool has_gpu);
+void enter_programs(bool has_gpu);

@@ -16,6 +16,12 @@ add_example(every_device)
 add_example(two_kernels_at_once)
 add_example(many_sums)
 
+add_executable(programs programs.cpp)
+target_link_libraries(programs PRIVATE spanwise_strict PNG::PNG)
+find_package(OpenMP QUIET COMPONENTS CXX)
+spanwise_require("${OpenMP_FOUND}" OpenMP libomp-dev SPANWISE_BUILD_EXAMPLES)
+target_link_libraries(programs PRIVATE OpenMP::OpenMP_CXX)
+
 # The examples take longer to parse than to compile.
 target_precompile_headers(own_balancer PRIVATE <spanwise/spanwise.hpp>)
 foreach(name cpu_cores_as_devices every_device two_kernels_at_once many_sums)

@@ -1,16 +1,16 @@
 // Renders the Mandelbrot set under each policy that this machine offers, and writes a PNG.
 // Usage: mandelbrot [file.png]
 
-#include <png.h>
-
 #include <algorithm>
-#include <array>
+
 #include <chrono>
 #include <cstdint>
 #include <iostream>
 #include <spanwise/spanwise.hpp>
 #include <string>
 #include <vector>
+
+#include "png.hpp"
 
 namespace sw = spanwise;
 
@@ -41,23 +41,14 @@ void render(const sw::any_policy& policy, std::vector<int>& image) {
       image);
 }
 
-void write_png(const std::vector<int>& image, const std::string& path) {
-  std::vector<std::array<std::uint8_t, 3>> pixels(image.size());
-  sw::transform(sw::host, image, pixels, [](int steps) {
+picture coloured(const std::vector<int>& image) {
+  picture shown{height, width, {}};
+  for (const int steps : image) {
     const double t = std::sqrt(static_cast<double>(steps % limit) / limit);
-    const auto level = [](double part) {
-      return static_cast<std::uint8_t>(255 * std::min(part, 1.0));
-    };
-    return std::array{level(2.5 * t * t), level(1.4 * t), level(4 * t * (1 - t))};
-  });
-  png_image png{};
-  png.version = PNG_IMAGE_VERSION;
-  png.width = width;
-  png.height = height;
-  png.format = PNG_FORMAT_RGB;
-  if (png_image_write_to_file(&png, path.c_str(), 0, pixels.data(), 0, nullptr) == 0) {
-    throw std::runtime_error("cannot write " + path + ": " + png.message);
+    for (const double part : {2.5 * t * t, 1.4 * t, 4 * t * (1 - t)})
+      shown.levels.push_back(static_cast<std::uint8_t>(255 * std::min(part, 1.0)));
   }
+  return shown;
 }
 
 std::vector<std::pair<std::string, sw::any_policy>> available_policies() {
@@ -96,7 +87,7 @@ int main(int argc, char** argv) try {
   }
 
   const std::string path = argc > 1 ? argv[1] : "mandelbrot.png";
-  write_png(first, path);
+  write_png(coloured(first), path);
   std::cout << "\nEvery policy drew the same picture: " << path << '\n';
   return 0;
 } catch (const std::exception& failure) {
