@@ -6,7 +6,8 @@ endif()
 # A portable file is one doctest suite of the same name, and runs on any devices.
 set(portable_suites expressions control math aggregates arguments windows reductions segments splits
     vectors async kernels kernel_sources views searches scans selections sorts values sequences)
-set(other_suites refusals processes simulation environments ordering_limits disk_cache limits faults)
+set(other_suites refusals processes manual simulation environments ordering_limits disk_cache limits
+    faults)
 list(TRANSFORM portable_suites APPEND _test.cpp OUTPUT_VARIABLE portable_sources)
 list(TRANSFORM other_suites APPEND _test.cpp OUTPUT_VARIABLE other_sources)
 
@@ -21,6 +22,11 @@ set_source_files_properties(faults_test.cpp sequences_test.cpp PROPERTIES SKIP_U
 target_compile_options(spanwise_tests PRIVATE -O1 -ffp-contract=off
   # Clang faults libstdc++ 12's own std::stable_sort.
   $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+
+set(snippets ${PROJECT_BINARY_DIR}/snippets)
+include(manual/extract.cmake)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+target_include_directories(spanwise_tests PRIVATE ${snippets})
 
 # Unique symbols would keep it loaded, whatever the library does.
 add_library(spanwise_test_plugin MODULE plugin.cpp)
@@ -47,6 +53,7 @@ endforeach()
 add_suite(modest_gpu modest_gpu ${every_device} SPANWISE_TEST_LAYER=modest-gpu)
 add_suite(partitions partitions ${pocl_alone} POCL_MAX_PTHREAD_COUNT=4)
 add_suite(no_partitions no_partitions OCL_ICD_VENDORS=${vendors}/oclgrind OCLGRIND_COMPUTE_UNITS=4)
+add_suite(manual manual ${pocl_and_gpu})
 add_suite(limits limits ${pocl_and_gpu})
 add_suite(stressed_sequences stressed_sequences ${pocl_and_gpu})
 add_suite(processes processes ${pocl_and_gpu} SPANWISE_TEST_PLUGIN=$<TARGET_FILE:spanwise_test_plugin>)

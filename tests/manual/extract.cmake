@@ -1,0 +1,23 @@
+# Writes each C++ snippet of the manual to ${snippets}/PAGE_N.inc, and stops if no test includes it.
+
+cmake_policy(VERSION 3.22)
+get_filename_component(root ${CMAKE_CURRENT_LIST_DIR}/../.. ABSOLUTE)
+file(GLOB pages ${root}/README.md ${root}/docs/*.md)
+file(READ ${root}/tests/manual_test.cpp local_tests)
+file(READ ${root}/tests/mpi/manual_test.cpp mpi_tests)
+
+foreach(page IN LISTS pages)
+  get_filename_component(name ${page} NAME_WE)
+  file(READ ${page} rest)
+  set(number 0)
+  while(rest MATCHES "```cpp\n(.*)")
+    set(rest "${CMAKE_MATCH_1}")
+    string(FIND "${rest}" "```" end)
+    string(SUBSTRING "${rest}" 0 ${end} code)
+    math(EXPR number "${number} + 1")
+    if(NOT "${local_tests}${mpi_tests}" MATCHES "#include \"${name}_${number}.inc\"")
+      message(FATAL_ERROR "No manual_test.cpp includes snippet ${number} of ${page}.")
+    endif()
+    file(CONFIGURE OUTPUT ${snippets}/${name}_${number}.inc CONTENT "@code@" @ONLY)
+  endwhile()
+endforeach()
