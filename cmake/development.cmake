@@ -11,6 +11,9 @@ target_link_libraries(spanwise_strict INTERFACE spanwise::spanwise)
 target_compile_options(spanwise_strict INTERFACE
   $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-Wall -Wextra -Wpedantic -Wshadow -Werror>)
 
+# GCC spends a fifth of its time collecting garbage, unless it may first use 1.5 GB.
+target_compile_options(spanwise_strict INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1500000>)
+
 # Stops unless `found` is true, and names the Debian package that provides `what`.
 function(spanwise_require found what package switch)
   if(NOT found)
