@@ -9,6 +9,7 @@
 
 #include "control.hpp"
 #include "math.hpp"
+#include "views.hpp"
 
 namespace spanwise {
 namespace detail {
