@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
@@ -65,7 +66,10 @@ inline int machine_cores() {
   return count;
 }
 
-/// The cores that this process may use, by its affinity mask and its CPU quota.
+/// This process's share of cores that others use too; 0 if it has them all.
+inline std::atomic<int> allowed_cores = 0;
+
+/// The cores that this process may use, by its affinity mask, its CPU quota and its share.
 inline int core_count() {
   static const int count = [] {
 #ifdef __linux__
@@ -77,7 +81,8 @@ inline int core_count() {
     return machine_cores();
 #endif
   }();
-  return count;
+  const int share = allowed_cores;
+  return share > 0 ? share : count;
 }
 
 /// How many of a CPU driver's threads to keep busy. Drivers may count cores that are not ours.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -149,9 +148,6 @@ class job {
   traffic moved_before;
   std::vector<std::string> notes;
 };
-
-/// This process's share of cores that others use too; 0 if it has them all.
-inline std::atomic<int> allowed_cores = 0;
 
 /// Whether other engines may take over from one that fails.
 enum class failover : std::uint8_t { none, allowed };

@@ -47,7 +47,8 @@ inline locality locality_of(const job& work, const engine_spec& engine) {
     if (!decides(each) || each.use.needs_values != reads) continue;
     interval_set indices;
     for (const interval part : available_to(engine, each.data))
-      indices.add({divide_up(part.first, each.block), part.last / each.block});
+      indices.add({divide_up(std::max<std::int64_t>(part.first - each.skipped, 0), each.block),
+                   (part.last - each.skipped) / each.block});
     found.resident = std::exchange(is_first, false) ? indices : found.resident & indices;
     if (reads) found.bytes_per_item += amortised(each.bytes(each.block), *each.data.resident);
   }
