@@ -20,43 +20,47 @@ R"CL(
 #define sw_ptx_add_double(to, x) asm volatile("red.global.add.f64 [%0], %1;" ::"l"(to), "d"(x))
 #endif
 
-#define SW_DEFINE_ACCUMULATE(name, T, rule, Word, compare_exchange, atomic)          \
-  /* Works on the word that holds the element, since no narrower atomics exist. */   \
-  SW_FUNCTION void sw_swap_in_##name(global T* to, T x) {                            \
-    const size_t part = (size_t)to % sizeof(Word) / sizeof(T);                       \
-    volatile global Word* word = (volatile global Word*)(to - part);                 \
-    union {                                                                          \
-      Word whole;                                                                    \
-      T parts[sizeof(Word) / sizeof(T)];                                             \
-    } next;                                                                          \
-    Word expected = 0;                                                               \
-    for (Word seen = compare_exchange(word, 0, 0);; seen = expected) {               \
-      next.whole = seen;                                                             \
-      next.parts[part] = rule(next.parts[part], x);                                  \
-      if (next.whole == seen) return;                                                \
-      expected = compare_exchange(word, seen, next.whole);                           \
-      if (expected == seen) return;                                                  \
-    }                                                                                \
-  }                                                                                  \
-                                                                                     \
-  SW_FUNCTION void sw_accumulate_##name(global uchar* range, long copies, long size, \
-                                        SW_VECTOR(long) index, SW_VECTOR(int) mask,  \
-                                        SW_VECTOR(T) x) {                            \
-    const uint owner = SW_CPU ? get_global_id(0) : get_group_id(0);                  \
-    global T* copy = (global T*)range + owner % (uint)copies * size;                 \
-    const bool alone = SW_CPU && copies >= get_global_size(0);                       \
-    SW_SPLIT(long, indices, index);                                                  \
-    SW_SPLIT(int, runs, mask);                                                       \
-    SW_SPLIT(T, amounts, x);                                                         \
-    for (int lane = 0; lane < SW_WIDTH; ++lane) {                                    \
-      global T* to = copy + indices[lane];                                           \
-      if (!runs[lane]) continue;                                                     \
-      if (alone) {                                                                   \
-        *to = rule(*to, amounts[lane]);                                              \
-      } else {                                                                       \
-        atomic(to, amounts[lane]);                                                   \
-      }                                                                              \
-    }                                                                                \
+#define SW_DEFINE_ACCUMULATE(name, T, rule, Word, compare_exchange, atomic)            \
+  /* Works on the word that holds the element, since no narrower atomics exist. */     \
+  SW_FUNCTION void sw_swap_in_##name(global T* to, T x) {                              \
+    const size_t part = (size_t)to % sizeof(Word) / sizeof(T);                         \
+    volatile global Word* word = (volatile global Word*)(to - part);                   \
+    union {                                                                            \
+      Word whole;                                                                      \
+      T parts[sizeof(Word) / sizeof(T)];                                               \
+    } next;                                                                            \
+    Word expected = 0;                                                                 \
+    for (Word seen = compare_exchange(word, 0, 0);; seen = expected) {                 \
+      next.whole = seen;                                                               \
+      next.parts[part] = rule(next.parts[part], x);                                    \
+      if (next.whole == seen) return;                                                  \
+      expected = compare_exchange(word, seen, next.whole);                             \
+      if (expected == seen) return;                                                    \
+    }                                                                                  \
+  }                                                                                    \
+                                                                                       \
+  SW_FUNCTION void sw_accumulate_##name(global uchar* range, long copies, long size,   \
+                                        SW_VECTOR(long) index, SW_VECTOR(int) mask,    \
+                                        SW_VECTOR(T) x) {                              \
+    const uint owner = SW_CPU ? get_global_id(0) : get_group_id(0);                    \
+    const bool alone = SW_CPU && copies >= get_global_size(0);                         \
+    global T* copy = (global T*)range + (alone ? owner : owner % (uint)copies) * size; \
+    SW_SPLIT(long, indices, index);                                                    \
+    SW_SPLIT(int, runs, mask);                                                         \
+    SW_SPLIT(T, amounts, x);                                                           \
+    if (alone && !sw_any(~mask)) {                                                     \
+      SW_EACH_LANE copy[indices[lane]] = rule(copy[indices[lane]], amounts[lane]);     \
+      return;                                                                          \
+    }                                                                                  \
+    for (int lane = 0; lane < SW_WIDTH; ++lane) {                                      \
+      global T* to = copy + indices[lane];                                             \
+      if (!runs[lane]) continue;                                                       \
+      if (alone) {                                                                     \
+        *to = rule(*to, amounts[lane]);                                                \
+      } else {                                                                         \
+        atomic(to, amounts[lane]);                                                     \
+      }                                                                                \
+    }                                                                                  \
   }
 
 #ifdef __cplusplus

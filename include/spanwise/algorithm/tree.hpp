@@ -63,12 +63,26 @@ class tree_builder {
   std::vector<std::pair<interval, T>> open_;
 };
 
+template <std::size_t Count, class T, class Op>
+SPANWISE_INLINE T root_of(Op& op, const T* values) {
+  if constexpr (Count == 1) {
+    return *values;
+  } else {
+    return combine<T>(op, root_of<Count / 2>(op, values), root_of<Count / 2>(op, values + Count / 2));
+  }
+}
+
 /// Halves `Count` values until `Kept` remain. The sizes are constant, so each pass vectorises.
 template <std::size_t Count, std::size_t Kept, class T, class Op>
 SPANWISE_INLINE void halve(Op& op, const T* values, T* kept) {
   if constexpr (Count == 2 * Kept) {
     for (std::size_t k = 0; k < Kept; ++k)
       kept[k] = combine<T>(op, values[2 * k], values[2 * k + 1]);
+  } else if constexpr (!std::has_single_bit(sizeof(T)) && Count > 8 * Kept) {
+    // These fit no vector, so it is better to keep three levels in registers.
+    std::array<T, Count / 8> roots;
+    for (std::size_t k = 0; k < roots.size(); ++k) roots[k] = root_of<8>(op, values + 8 * k);
+    halve<Count / 8, Kept>(op, roots.data(), kept);
   } else {
     std::array<T, Count / 2> parents;
     halve<Count, Count / 2>(op, values, parents.data());

@@ -85,6 +85,19 @@ constexpr std::int64_t apply_edge(edge_rule rule, std::int64_t position, std::in
   return folded < size ? folded : period - folded;
 }
 
+/// Tells `told` at its end whether an offset has strayed. Until then that can stay in a register.
+struct stray_note {
+  explicit stray_note(bool* target) : told(target) {}
+  stray_note(const stray_note&) = default;
+  stray_note& operator=(const stray_note&) = delete;
+  ~stray_note() {
+    if (strays != 0) *told = true;
+  }
+
+  bool* told;
+  int strays = 0;
+};
+
 /// What all indices' windows on one argument share.
 template <class T>
 struct window_frame {
@@ -95,7 +108,7 @@ struct window_frame {
   std::array<std::int64_t, max_rank> radius;
   edge_rule edge;
   const T* outside;  // The value past the edges, or null.
-  bool* strayed;     // Set by an interior offset beyond the radius.
+  mutable stray_note note;  // Of interior offsets beyond the radius.
 };
 
 /// An interior window has no edge within its radius. It notes a stray offset instead of throwing,
@@ -119,7 +132,7 @@ class host_window {
       const std::int64_t size = frame_.space.sizes[axis];
       const bool strays = offset < -radius || offset > radius;
       if constexpr (Interior) {
-        *frame_.strayed |= strays;
+        frame_.note.strays |= strays ? 1 : 0;
         position = position * size + (strays ? 0 : offset);
       } else {
         if (strays) throw_fault(fault::window_offset, offset, radius);

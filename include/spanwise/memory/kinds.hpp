@@ -234,7 +234,7 @@ struct window_kind : basic_kind<Storage, argument_kind::window> {
                                     radius,
                                     edge,
                                     outside ? &*outside : nullptr,
-                                    &call.strayed};
+                                    stray_note(&call.strayed)};
     return [frame]<std::size_t Rank, bool Interior>(const host_position<Rank, Interior>& position) {
       return host_window<plain, Rank, Interior>(frame, position.index, position.at);
     };
