@@ -63,4 +63,5 @@ int main() {
               << first_report << second_report << '\n';
     if (c != std::vector(n, pair{4, 0}) || d != std::vector(n, pair{0, 8}) || uploads > 4) return 1;
   }
+  return 0;
 }

@@ -102,22 +102,6 @@ add_test(NAME compile_errors COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/ru
 add_test(NAME packaging COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumer/run ${CMAKE_CXX_COMPILER})
 set_tests_properties(packaging PROPERTIES ENVIRONMENT "${pocl_alone}")
 
-# Each example checks its own answer.
-get_property(examples GLOBAL PROPERTY spanwise_examples)
-foreach(example IN LISTS examples)
-  add_test(NAME example_${example} COMMAND ${example})
-  set_tests_properties(example_${example} PROPERTIES ENVIRONMENT "${pocl_and_gpu}")
-endforeach()
-if(examples)
-  foreach(run conjugate_gradient:40 equalise:333 heat:70 k_means:5000 monte_carlo:3000 n_body:300
-              statistics:100003 stream:10007)
-    string(REPLACE ":" ";" run ${run})
-    list(INSERT run 1 split)
-    list(GET run 0 name)
-    add_test(NAME program_${name} COMMAND programs ${run})
-    set_tests_properties(program_${name} PROPERTIES ENVIRONMENT "${pocl_and_gpu}")
-  endforeach()
-
-  set_tests_properties(example_one_kernel_on_both example_every_device PROPERTIES ENVIRONMENT "${every_device}")
-  set_tests_properties(example_cpu_cores_as_devices PROPERTIES ENVIRONMENT "${pocl_alone};POCL_MAX_PTHREAD_COUNT=2")
+if(SPANWISE_BUILD_EXAMPLES)
+  include(examples.cmake)
 endif()

@@ -5,17 +5,17 @@
 namespace {
 
 /// x -> scale * x + shift. Composing them is associative, and not commutative.
-struct affine {
+struct linear_map {
   std::uint8_t tag;
   std::uint64_t scale;
   std::uint32_t shift;
-  bool operator==(const affine&) const = default;
+  bool operator==(const linear_map&) const = default;
 };
-SPANWISE_STRUCT(affine, tag, scale, shift)
+SPANWISE_STRUCT(linear_map, tag, scale, shift)
 
 constexpr auto then = [](auto f, auto g) {
-  return sw::make<affine>(f.tag, f.scale * g.scale,
-                          f.shift * sw::cast<std::uint32_t>(g.scale) + g.shift);
+  return sw::make<linear_map>(f.tag, f.scale * g.scale,
+                              f.shift * sw::cast<std::uint32_t>(g.scale) + g.shift);
 };
 
 template <std::size_t Words>
@@ -63,10 +63,10 @@ TEST_SUITE("scans") {
 
   TEST_CASE("operands keep their order, in a padded struct") {
     for_each_policy_and_length([](const sw::any_policy& policy, std::int64_t n) {
-      std::vector<affine> in;
+      std::vector<linear_map> in;
       for (const std::uint32_t x : random_values(n, 0U, ~0U))
         in.push_back({static_cast<std::uint8_t>(x), 2 * std::uint64_t{x} + 1, x / 3});
-      std::vector<affine> expected(n);
+      std::vector<linear_map> expected(n);
       std::inclusive_scan(in.begin(), in.end(), expected.begin(), then);
       sw::inclusive_scan(policy, in, in, then);
       CHECK(first_difference(in, expected) == -1);

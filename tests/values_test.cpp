@@ -33,19 +33,19 @@ TEST_SUITE("values") {
     const auto parts = random_values(600, -2.F, 2.F);
     for (std::size_t k = 0; k < 600; k += 2) zs.emplace_back(parts[k], parts[k + 1]);
     const complex turn(0.6F, 0.8F);
-    check_function(
-        [turn](auto z) {
-          auto w = z * z * turn - 2.F * z + sw::conj(z) / 3.F;
-          w += z.real();
-          w *= sw::make<complex>(sw::norm(z), 1);
-          return z == w || z.imag() > 0 ? w : 1.F - w;
-        },
-        zs);
+    // Clang 19 cannot show that a captured std::complex holds no pointer.
+    check_function(sw::trusted([turn](auto z) {
+                     auto w = z * z * turn - 2.F * z + sw::conj(z) / 3.F;
+                     w += z.real();
+                     w *= sw::make<complex>(sw::norm(z), 1);
+                     return z == w || z.imag() > 0 ? w : 1.F - w;
+                   }),
+                   zs);
     for_each_policy(300, [&](const sw::any_policy& policy) {
       std::vector<complex> out(zs.size());
-      sw::transform(policy, zs, out, [turn](auto z) {
-        return sw::exp(z) / (turn + sw::sqrt(z)) + sw::log(z) * sw::abs(z);
-      });
+      sw::transform(policy, zs, out, sw::trusted([turn](auto z) {
+                      return sw::exp(z) / (turn + sw::sqrt(z)) + sw::log(z) * sw::abs(z);
+                    }));
       for (std::size_t k = 0; k < zs.size(); ++k) {
         const complex z = zs[k];
         const complex expected = std::exp(z) / (turn + std::sqrt(z)) + std::log(z) * std::abs(z);

@@ -59,9 +59,9 @@ inline answer plain(std::vector<float> now, std::int64_t side) {
 
 inline program make(const settings& given) {
   const std::int64_t side = std::max<std::int64_t>(given.size_or(1024), 2);
-  std::vector<float> start;
+  std::vector<float> start(static_cast<std::size_t>(side * side));
   for (std::int64_t k = 0; k < side * side; ++k)
-    start.push_back((k / side / 40 + k % side / 64) % 3 == 0 ? 255 : 0);
+    start[k] = (k / side / 40 + k % side / 64) % 3 == 0 ? 255 : 0;
   return {[=](const sw::any_policy& policy) { return run(policy, start, side); },
           [=] { return plain(start, side); }, 0.01};
 }

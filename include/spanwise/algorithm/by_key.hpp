@@ -154,7 +154,7 @@ auto reduce_by_key(const P& where, Keys&& keys, Values&& values, KeysOut&& keys_
                    ValuesOut&& values_out, Same same = {}, Op op = {}) {
   using enum detail::reach;
   using rule = detail::keyed_reduce<detail::value_t<Keys>, detail::value_t<ValuesOut>,
-                                    decltype(detail::generic(same)), decltype(detail::generic(op))>;
+                                    detail::generic_t<Same>, detail::generic_t<Op>>;
   return detail::compose<input, input, own, own>(
       where,
       [same, op](const auto& steps, const auto& all_keys, const auto& from, const auto& run_keys,

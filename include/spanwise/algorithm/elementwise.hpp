@@ -161,9 +161,9 @@ auto iota(const P& where, Out&& out, T first = {}) {
       std::common_type_t<T,
                          std::conditional_t<(sizeof(detail::value_t<Out>) > 4), std::int64_t, T>>,
       T>;
-  return detail::submit_transform(
-      where, std::identity{}, detail::input(detail::iota_view<counter>({first}, std::ssize(out))),
-      detail::output(std::forward<Out>(out)));
+  const detail::iota_view<counter> counts({first}, std::ssize(out));
+  return detail::submit_transform(where, std::identity{}, detail::input(counts),
+                                  detail::output(std::forward<Out>(out)));
 }
 
 /// `out[i] = in[map[i]]`.
@@ -217,7 +217,7 @@ template <policy P, sequence In, detail::writable_sequence Out,
           std::copy_constructible Op = std::minus<>>
 auto adjacent_difference(const P& where, In&& in, Out&& out, Op op = {}) {
   using enum detail::reach;
-  const detail::difference_body<decltype(detail::generic(op))> body(detail::generic(op));
+  const detail::difference_body<detail::generic_t<Op>> body(detail::generic(op));
   return detail::compose<input, output>(
       where,
       [body](const auto& steps, const auto& from, const auto& all) -> std::int64_t {

@@ -92,10 +92,9 @@ auto submit_reduce(const P& where, const shape& space, T init, Op op, Body body,
                    const Operands&... operands) {
   return with_leaves(
       [&]<class Bound, class... Kinds>(Bound bound, const Kinds&... kinds) {
-        using job_type = reduce_job<P::may_use_devices, Rank, T, decltype(generic(std::move(op))),
-                                    Bound, Kinds...>;
-        return where.template submit<job_type>(space, std::move(init), generic(std::move(op)),
-                                               std::move(bound), kinds...);
+        using job_type = reduce_job<P::may_use_devices, Rank, T, generic_t<Op>, Bound, Kinds...>;
+        return where.template submit<job_type>(
+            space, std::move(init), generic(std::forward<Op>(op)), std::move(bound), kinds...);
       },
       space, std::move(body), operands...);
 }

@@ -142,8 +142,7 @@ auto reduce_each(const P& where, Ranges&& ranges, Out&& out, T init = {}, Op op 
   constexpr bool lasting = std::ranges::borrowed_range<Ranges> ||
                            std::ranges::enable_borrowed_range<std::remove_cvref_t<inner>>;
   using task = detail::each_task<P::may_use_devices, lasting, detail::element_t<inner>, T,
-                                 decltype(detail::generic(std::move(op))),
-                                 std::remove_const_t<decltype(results)>>;
+                                 detail::generic_t<Op>, std::remove_const_t<decltype(results)>>;
   return where.template submit<task>(std::move(parts), std::move(init),
                                      detail::generic(std::move(op)), results);
 }

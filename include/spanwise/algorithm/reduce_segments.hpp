@@ -107,10 +107,9 @@ auto reduce_segments(const P& where, Values&& values, Offsets&& offsets, Out&& o
       {detail::const_storage_of(std::forward<Values>(values))},
       {detail::const_storage_of(std::forward<Offsets>(offsets))}};
   const auto results = detail::output(std::forward<Out>(out));
-  using job_type =
-      detail::segments_job<P::may_use_devices, T, decltype(detail::generic(std::move(op))),
-                           std::remove_const_t<decltype(in)>,
-                           std::remove_const_t<decltype(results)>>;
+  using job_type = detail::segments_job<P::may_use_devices, T, detail::generic_t<Op>,
+                                        std::remove_const_t<decltype(in)>,
+                                        std::remove_const_t<decltype(results)>>;
   return where.template submit<job_type>(std::move(init), detail::generic(std::move(op)), in,
                                          results);
 }

@@ -81,8 +81,8 @@ template <bool Wanted, policy P, sequence S, class F, class Conclude>
 auto search(const P& where, S&& elements, F predicate, Conclude conclude) {
   return compose<reach::input>(
       where,
-      [test = answers<Wanted, decltype(generic(predicate))>(generic(predicate)), conclude](
-          const auto& steps, const auto& all) {
+      [test = answers<Wanted, generic_t<F>>(generic(predicate)), conclude](const auto& steps,
+                                                                           const auto& all) {
         return conclude(first_match(steps, test, input(all)), std::ssize(all));
       },
       std::forward<S>(elements));
@@ -152,7 +152,9 @@ struct keep_extremes : checks_itself {
 
   template <class Both>
   [[nodiscard]] bool may_change(const Both& best, const Both& next) const {
-    return least.may_change(best.first, next.first) | greatest.may_change(best.second, next.second);
+    // Not ||, which would keep the loop from vectorising.
+    return (int{least.may_change(best.first, next.first)} |
+            int{greatest.may_change(best.second, next.second)}) != 0;
   }
 };
 
@@ -160,7 +162,7 @@ template <bool Twice>
 struct locating_body {
   template <class Index, class Element>
   auto operator()(const Index& index, const Element& element) const {
-    const std::pair found(element, index);
+    std::pair found(element, index);
     if constexpr (Twice) {
       return std::pair(found, found);
     } else {
@@ -233,7 +235,7 @@ template <policy P, sequence A, sequence B, std::copy_constructible F = std::equ
 [[nodiscard]] auto equal(const P& where, A&& a, B&& b, F same = {}) {
   return detail::compose<detail::reach::input, detail::reach::input>(
       where,
-      [differ = detail::answers<false, decltype(detail::generic(same))>(detail::generic(same))](
+      [differ = detail::answers<false, detail::generic_t<F>>(detail::generic(same))](
           const auto& steps, const auto& left, const auto& right) {
         return left.size() == right.size() &&
                detail::first_match(steps, differ, detail::input(left), detail::input(right)) ==
@@ -246,7 +248,7 @@ template <policy P, sequence S, std::copy_constructible Compare = std::less<>>
 [[nodiscard]] auto is_sorted(const P& where, S&& elements, Compare compare = {}) {
   return detail::compose<detail::reach::input>(
       where,
-      [test = detail::descends<decltype(detail::generic(compare))>(detail::generic(compare))](
+      [test = detail::descends<detail::generic_t<Compare>>(detail::generic(compare))](
           const auto& steps, const auto& all) {
         return detail::first_match(steps, test, detail::operand<detail::reach::adjacent>(all)) ==
                std::ssize(all);
@@ -274,7 +276,7 @@ template <policy P, sequence S, std::copy_constructible Compare = std::less<>>
   using one = detail::located<detail::value_t<S>>;
   return detail::compose<detail::reach::input>(
       where,
-      [op = detail::keep_extremes<decltype(detail::generic(compare))>(detail::generic(compare))](
+      [op = detail::keep_extremes<detail::generic_t<Compare>>(detail::generic(compare))](
           const auto& steps, const auto& all) {
         const auto best = detail::reduce_without_init<std::pair<one, one>>(
             steps, op, detail::locating_body<true>{}, detail::input(all));

@@ -68,7 +68,8 @@ SPANWISE_INLINE T root_of(Op& op, const T* values) {
   if constexpr (Count == 1) {
     return *values;
   } else {
-    return combine<T>(op, root_of<Count / 2>(op, values), root_of<Count / 2>(op, values + Count / 2));
+    return combine<T>(op, root_of<Count / 2>(op, values),
+                      root_of<Count / 2>(op, values + Count / 2));
   }
 }
 

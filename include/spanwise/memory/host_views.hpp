@@ -107,7 +107,7 @@ struct window_frame {
   interval held;        // Around `elements`. Under the wrap rule it may reach past the grid's ends.
   std::array<std::int64_t, max_rank> radius;
   edge_rule edge;
-  const T* outside;  // The value past the edges, or null.
+  const T* outside;         // The value past the edges, or null.
   mutable stray_note note;  // Of interior offsets beyond the radius.
 };
 

@@ -102,5 +102,8 @@ constexpr auto generic(F<T> /*callable*/) {
   return typed_functor<F<void>, T, std::conditional_t<standard_functor<F<T>, T>, T, bool>>{};
 }
 
+template <class F>
+using generic_t = decltype(generic(std::declval<F>()));
+
 }  // namespace detail
 }  // namespace spanwise

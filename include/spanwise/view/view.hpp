@@ -82,7 +82,7 @@ struct adjacent_kind : window_kind<Storage> {
 };
 
 template <reach Way, class Storage>
-auto storage_for(const Storage& data) {
+auto storage_for(Storage data) {
   if constexpr (only_reads(Way)) {
     return typed_storage<const typename Storage::element, Storage::lasting>{data};
   } else {
