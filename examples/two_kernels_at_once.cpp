@@ -13,7 +13,7 @@ struct pair {
 };
 SPANWISE_STRUCT(pair, x, y)
 
-const char* const source = R"(
+const char* const kernels = R"(
 typedef struct { int x, y; } pair;
 
 kernel void add_x(global const pair* a, global const pair* b, global pair* c) {
@@ -49,8 +49,8 @@ int main() {
       second = sw::parallel_for(
           other, n, [](auto, auto p, auto q, auto& out) { out.y = p.y * q.y; }, a, b, d);
     } else {
-      first = sw::parallel_for(one, n, sw::kernel{source, "add_x"}, a, b, c);
-      second = sw::parallel_for(other, n, sw::kernel{source, "multiply_y"}, a, b, d);
+      first = sw::parallel_for(one, n, sw::kernel{kernels, "add_x"}, a, b, c);
+      second = sw::parallel_for(other, n, sw::kernel{kernels, "multiply_y"}, a, b, d);
     }
     first.get();
     second.get();

@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
 ]])
 add_executable(spanwise_examples ${CMAKE_CURRENT_BINARY_DIR}/all_examples.cpp)
 target_link_libraries(spanwise_examples PRIVATE example_needs)
-target_compile_options(spanwise_examples PRIVATE -O1 -Wno-shadow)
+target_compile_options(spanwise_examples PRIVATE -O1)
 
 function(add_example_test name environment)
   add_test(NAME ${name} COMMAND spanwise_examples ${ARGN})

@@ -34,10 +34,7 @@ struct dropped_commands {
   std::set<cl_event> events;
 };
 
-dropped_commands& dropped() {
-  static auto* const instance = new dropped_commands;
-  return *instance;
-}
+dropped_commands& dropped = *new dropped_commands;
 
 template <class First, class... Rest>
 cl_device_id device_in(First first, Rest... rest) {
@@ -62,17 +59,17 @@ bool should_fail(Arguments... arguments) {
 }
 
 bool waits_for_dropped(cl_uint count, const cl_event* events) {
-  const std::lock_guard lock(dropped().mutex);
+  const std::lock_guard lock(dropped.mutex);
   return std::any_of(events, events + count,
-                     [](cl_event event) { return dropped().events.contains(event); });
+                     [](cl_event event) { return dropped.events.contains(event); });
 }
 bool waits_for_dropped(cl_command_queue /*finished*/) { return false; }
 
 cl_int drop(cl_command_queue queue, cl_event* event) {
   below->clEnqueueMarkerWithWaitList(queue, 0, nullptr, event);
   ++control.live_objects;
-  const std::lock_guard lock(dropped().mutex);
-  dropped().events.insert(*event);
+  const std::lock_guard lock(dropped.mutex);
+  dropped.events.insert(*event);
   return CL_SUCCESS;
 }
 
@@ -88,8 +85,8 @@ struct hook<Entry, Role, Result (*)(Parameters...)> {
     if constexpr (Role == role::releases) {
       --control.live_objects;
       if constexpr ((std::is_same_v<Parameters, cl_event> && ...)) {
-        const std::lock_guard lock(dropped().mutex);
-        dropped().events.erase(parameters...);
+        const std::lock_guard lock(dropped.mutex);
+        dropped.events.erase(parameters...);
       }
       return next(parameters...);
     } else if constexpr (Role == role::waits) {

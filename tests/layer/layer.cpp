@@ -38,10 +38,8 @@ struct ledger {
   std::int64_t gpu_bytes = 0;
 };
 
-ledger& books() {
-  static auto* const instance = new ledger;
-  return *instance;
-}
+// Made at load: TSan cannot see the guard of a local static in this uninstrumented library.
+ledger& books = *new ledger;
 
 bool has_word(std::string_view word) {
   const char* words = std::getenv("SPANWISE_TEST_LAYER");
@@ -161,7 +159,7 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, v
                      cl_int* status) {
   const auto bytes = static_cast<std::int64_t>(size);
   const bool wraps = (flags & CL_MEM_USE_HOST_PTR) != 0;
-  const std::lock_guard lock(books().mutex);
+  const std::lock_guard lock(books.mutex);
   tracked_buffer tracked;
   std::vector<unsigned char> dirt;
   if ((flags & CL_MEM_ALLOC_HOST_PTR) != 0) {
@@ -169,10 +167,10 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, v
   } else if (is_gpu(device_of(context))) {
     if (wraps) return refuse(CL_INVALID_HOST_PTR, status);
     if (bytes > layer_control::gpu_largest_buffer) return refuse(CL_INVALID_BUFFER_SIZE, status);
-    if (books().gpu_bytes + bytes > layer_control::gpu_memory)
+    if (books.gpu_bytes + bytes > layer_control::gpu_memory)
       return refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, status);
     ++control.gpu_buffers_created;
-    books().gpu_bytes += tracked.gpu_bytes = bytes;
+    books.gpu_bytes += tracked.gpu_bytes = bytes;
     if (host == nullptr) {
       dirt.assign(size, 0xA5);
       host = dirt.data();
@@ -183,14 +181,13 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, v
     flags ^= CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR;
   }
   cl_mem created = below->clCreateBuffer(context, flags, size, host, status);
-  books().buffers[created] = tracked;
+  books.buffers[created] = tracked;
   return created;
 }
 
 cl_int release_buffer(cl_mem buffer) {
-  const std::lock_guard lock(books().mutex);
-  if (const auto entry = books().buffers.extract(buffer))
-    books().gpu_bytes -= entry.mapped().gpu_bytes;
+  const std::lock_guard lock(books.mutex);
+  if (const auto entry = books.buffers.extract(buffer)) books.gpu_bytes -= entry.mapped().gpu_bytes;
   return below->clReleaseMemObject(buffer);
 }
 
@@ -198,8 +195,8 @@ void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map
                  std::size_t offset, std::size_t size, cl_uint waits, const cl_event* wait_list,
                  cl_event* event, cl_int* status) {
   char* const shadowed = [&] {
-    const std::lock_guard lock(books().mutex);
-    return books().buffers[buffer].shadowed;
+    const std::lock_guard lock(books.mutex);
+    return books.buffers[buffer].shadowed;
   }();
   if (shadowed != nullptr)
     below->clEnqueueReadBuffer(queue, buffer, CL_FALSE, offset, size, shadowed + offset, waits,
