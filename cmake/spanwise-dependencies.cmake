@@ -2,7 +2,7 @@
 # Sets spanwise_dependencies to the targets, and spanwise_missing to a message if one is absent.
 
 set(spanwise_missing "")
-set(spanwise_dependencies OpenCL::HeadersCpp OpenCL::OpenCL Threads::Threads)
+set(spanwise_dependencies OpenCL::HeadersCpp OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
 
 find_package(Threads REQUIRED)
 

@@ -38,7 +38,7 @@ add_dependencies(spanwise_tests spanwise_test_layer spanwise_test_plugin)
 include(drivers.cmake)
 
 function(add_suite name suite)
-  add_test(NAME ${name} COMMAND spanwise_tests --test-suite=${suite})
+  add_test(NAME ${name} COMMAND spanwise_tests --test-suite=${suite} ${left_out})
   # Oclgrind reports races and bad accesses as text, and carries on.
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}" TIMEOUT 600
     FAIL_REGULAR_EXPRESSION "Kernel: +sw_|Entity: |OCLGRIND FATAL|Oclgrind - |test cases: +0 ")
@@ -47,9 +47,12 @@ endfunction()
 foreach(suite IN LISTS portable_suites ITEMS refusals simulation discrete_gpu)
   add_suite(${suite} ${suite} ${every_device})
 endforeach()
+# Oclgrind needs over a minute for these two in SIMD source.
+set(left_out "--test-case-exclude=segments multiply*,operands stay in order*")
 foreach(suite control arguments windows aggregates segments kernels)
   add_suite(${suite}_on_oclgrind_as_cpu ${suite} ${oclgrind_as_cpu})
 endforeach()
+unset(left_out)
 add_suite(modest_gpu modest_gpu ${every_device} SPANWISE_TEST_LAYER=modest-gpu)
 add_suite(partitions partitions ${pocl_alone} POCL_MAX_PTHREAD_COUNT=4)
 add_suite(no_partitions no_partitions OCL_ICD_VENDORS=${vendors}/oclgrind OCLGRIND_COMPUTE_UNITS=4)

@@ -11,6 +11,12 @@ struct undescribed {
   int field;
 };
 
+struct described {
+  int field;
+  bool operator<(const described& other) const { return field < other.field; }
+};
+SPANWISE_STRUCT(described, field)
+
 void misuse(std::vector<int>& x) {
   [[maybe_unused]] int k = 1;
 #if CASE == 1  // capture by value
@@ -44,6 +50,9 @@ void misuse(std::vector<int>& x) {
   auto sum = sw::reduce(sw::async(sw::cpu), std::vector{1, 2});
 #elif CASE == 13  // use sw::cpu for a kernel
   sw::parallel_for(sw::host, 1, sw::kernel{"kernel void k() {}", "k"});
+#elif CASE == 14  // pass a generic lambda that compares
+  std::vector<described> y(x.size());
+  sw::sort(sw::cpu, y);
 #else
   sw::transform(sw::cpu, x, x, [k](auto v) { return sw::abs(v) + k; });
 #endif
