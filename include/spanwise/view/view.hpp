@@ -111,7 +111,7 @@ struct own_place {
 
   template <class Leaf>
   SPANWISE_INLINE Leaf& of(Leaf& leaf) const {
-    return leaf;
+    return leaf;  // NOLINT(*-return-const-ref-from-parameter): the body's caller holds it
   }
 };
 
