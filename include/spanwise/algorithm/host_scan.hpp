@@ -27,17 +27,23 @@ struct scan_progress {
 /// Scans the parts of a block side by side, so that an operator's latency does not add up.
 inline constexpr std::int64_t scan_strands = 4;
 
-template <class T, class Op>
-SPANWISE_INLINE void scan_in_strands(Op& op, T* values, std::int64_t size, std::int64_t length) {
+/// Calls `meanwhile(part)` at an even pace, for parts that cover about as many positions.
+template <class T, class Op, class Meanwhile>
+SPANWISE_INLINE void scan_in_strands(Op& op, T* values, std::int64_t size, std::int64_t length,
+                                     Meanwhile meanwhile) {
   const std::int64_t whole =
       length * (scan_strands - 1) < size ? size - length * (scan_strands - 1) : 1;
   if (whole > 1) {
     std::array<T, scan_strands> sums{values[0], values[length], values[2 * length],
                                      values[3 * length]};
-    for (std::int64_t k = 1; k < whole; ++k) {
-      for (std::size_t strand = 0; strand < sums.size(); ++strand) {
-        T& value = values[static_cast<std::int64_t>(strand) * length + k];
-        value = sums[strand] = combine<T>(op, sums[strand], value);
+    for (interval rest{1, whole}; !rest.empty();) {
+      const interval steps = rest.take(16);
+      meanwhile(interval{(steps.first - 1) * scan_strands, (steps.last - 1) * scan_strands});
+      for (std::int64_t k = steps.first; k < steps.last; ++k) {
+        for (std::size_t strand = 0; strand < sums.size(); ++strand) {
+          T& value = values[static_cast<std::int64_t>(strand) * length + k];
+          value = sums[strand] = combine<T>(op, sums[strand], value);
+        }
       }
     }
   }
@@ -69,7 +75,10 @@ SPANWISE_HOST_LOOP void scan_on_host(host_chain& chain, std::optional<typename R
       if constexpr (keeps) kept[position.index - block.first] = std::move(other);
     });
     const std::int64_t length = divide_up(block.size(), scan_strands);
-    scan_in_strands(rule.op, values, block.size(), length);
+    scan_in_strands(rule.op, values, block.size(), length, [&](interval part) {
+      // Memory would otherwise idle.
+      body.prefetch(chain.likely_next({block.first + part.first, block.first + part.last}));
+    });
 
     if (!chain.await_turn(block)) return;
     std::array<std::optional<T>, scan_strands> prefixes;
@@ -94,15 +103,11 @@ SPANWISE_HOST_LOOP void scan_on_host(host_chain& chain, std::optional<typename R
       walk(strand.take(1), [&](const auto& position) {
         emit(position, start, *prefix ? combine<T>(rule.op, start, first) : first);
       });
-      while (!strand.empty()) {
-        const interval part = strand.take(512);
-        body.prefetch(chain.likely_next(part));  // Memory would otherwise idle.
-        walk(part, [&](const auto& position) {
-          const std::int64_t k = position.index - block.first;
-          emit(position, combine<T>(rule.op, start, values[k - 1]),
-               combine<T>(rule.op, start, values[k]));
-        });
-      }
+      walk(strand, [&](const auto& position) {
+        const std::int64_t k = position.index - block.first;
+        emit(position, combine<T>(rule.op, start, values[k - 1]),
+             combine<T>(rule.op, start, values[k]));
+      });
     }
   }
 }
