@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "program.hpp"
 
 /// Heat spreads over a square plate until no cell changes much. The size is the plate's side.
@@ -49,8 +51,11 @@ inline answer plain(std::vector<float> now, std::int64_t side) {
         return std::abs(flow);
       };
       change = std::max({change, step(0, 0, 1), step(side - 1, side - 2, side - 1)});
-#pragma omp simd reduction(max : change)
-      for (std::int64_t k = 1; k < side - 1; ++k) change = std::max(change, step(k, k - 1, k + 1));
+      // The bits of these floats order as they do, and GCC finds the greatest integer far faster.
+      int most = 0;
+      for (std::int64_t k = 1; k < side - 1; ++k)
+        most = std::max(most, std::bit_cast<int>(step(k, k - 1, k + 1)));
+      change = std::max(change, std::bit_cast<float>(most));
     }
     swap(now, next);
   }
