@@ -213,6 +213,29 @@ TEST_CASE("a sw::vector is right, or reading it throws, wherever its copies were
   }
 }
 
+TEST_CASE("no launch takes its places from what a dropped one left in a new buffer") {
+  const auto x = multiples(5000, -7919);
+  auto sorted = x;
+  std::ranges::reverse(sorted);
+  const auto drop_each_command = [&](auto run) {
+    for (int number = 1;; ++number) {
+      const auto on_device = [&](const auto&, const auto& alone, auto arm) {
+        std::vector y = x;
+        arm();
+        run(alone, y);
+        return y == sorted;
+      };
+      if (!fail_call(number, failure::dropped_command, {.must_succeed = false}, fresh_device(false),
+                     on_device))
+        return number;
+    }
+  };
+  CHECK(drop_each_command([](const auto& alone, auto& y) { sw::sort(alone, y); }) > 10);
+  CHECK(drop_each_command([](const auto& alone, auto& y) {
+          sw::stable_sort(alone, y, [](auto a, auto b) { return a < b; });
+        }) > 10);
+}
+
 TEST_CASE("the report names the failure, and progress still ends at the total") {
   sw::report report;
   std::vector<std::int64_t> announced;

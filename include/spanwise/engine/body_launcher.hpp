@@ -86,6 +86,7 @@ class body_launcher final : public launcher {
     if (!std::exchange(used.header_is_known, false) && !extras.continues) {
       constexpr std::int32_t zero = 0;
       used.commands.fill(results.on_device(), 0, device_.lanes.result_bytes(), &zero, sizeof zero);
+      used.commands.require_success();
       header_of(used) = {};
       used.ticket = 0;
     }
@@ -141,6 +142,7 @@ class body_launcher final : public launcher {
       used.scratch.clear();
       used.commands.write(used.scratch.emplace_back(device_.buffers.allocate(word_bytes)).get(), 0,
                           used.words.data(), word_bytes);
+      used.commands.require_success();
     }
     const auto reserved = kernel.reserve();
     cl_uint position = 0;

@@ -131,6 +131,7 @@ class radix_sorter {
     for (int pass = 0; pass < passes_; ++pass, arrays.end_pass()) {
       if (pass == 0 || !looks_back_)
         launch(*used, *count_, std::array{arrays.from[0]}, table, run, pass);
+      used->commands.require_success();
       launch(*used, *pass_, std::array{arrays.from[0], arrays.to[0], arrays.from[1], arrays.to[1]},
              table, looks_back_ ? tile : run, pass);
     }
@@ -266,6 +267,7 @@ class device_merger {
     layout_.width = width;
     layout_.span = span;
     launch(used, cut_, divide_up(tiles(), launcher_.program().group));
+    used.commands.require_success();
     launch(used, nullptr, tiles());
     ++layout_.pass;
   }

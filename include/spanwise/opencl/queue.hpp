@@ -121,6 +121,12 @@ class queue {
     device_.check(status, "a kernel or a transfer");
   }
 
+  /// Precedes a launch that takes addresses from earlier commands' results. OpenCL lets a driver
+  /// run on after a command has failed; NVIDIA's runs nothing more.
+  void require_success() {
+    if (!device_.has_ptx) wait();
+  }
+
   /// After this no command uses host memory any more.
   void drain() noexcept {
     if (pending_.empty()) return;
