@@ -239,6 +239,21 @@ TEST_SUITE("partitions") {
                                             long ticks) { return ticks > all / 12; });
   }
 
+  TEST_CASE("parts run one kernel at once, in launches that grow") {
+    const sw::kernel churn{
+        "kernel void churn(global uint* x) { for (int k = 0; k < 500; ++k) "
+        "x[get_global_id(0)] = x[get_global_id(0)] * x[get_global_id(0)] + 1; }",
+        "churn"};
+    unsigned expected = 2;
+    for (int k = 0; k < 500; ++k) expected = expected * expected + 1;
+    for (std::int64_t groups = 9; groups < 900; groups += 18) {
+      std::vector x(static_cast<std::size_t>(64 * groups), 2U);
+      sw::parallel_for(sw::cpu.partition(4).balance(sw::balancers::fixed{{2, 2, 2, 3}}),
+                       sw::ndrange{.global = 64 * groups, .local = 64}, churn, sw::blocks(x, 1));
+      CHECK(x == std::vector(x.size(), expected));
+    }
+  }
+
   TEST_CASE("reserved cores stay idle, and parts use the rest") {
     REQUIRE(sw::devices().at(0).compute_units() == 4);
     CHECK(threads_used_by(sw::cpu) == sw::detail::usable_threads(4));

@@ -15,15 +15,17 @@
 
 #include "../core/disk_cache.hpp"
 #include "../core/spin_lock.hpp"
-#include "properties.hpp"
+#include "launch_gate.hpp"
 
 namespace spanwise::detail {
 
 /// One kernel function of a built program.
 class device_kernel {
  public:
-  device_kernel(const device_properties& device, cl_program program, const std::string& name)
-      : device_(device),
+  device_kernel(const device_properties& device, cl_program program, const std::string& name,
+                launch_gate* shared)
+      : gate(shared),
+        device_(device),
         kernel_(device, device.create("finding the kernel", clCreateKernel, program, name.c_str())),
         max_group_(static_cast<std::int64_t>(ask<std::size_t>(CL_KERNEL_WORK_GROUP_SIZE))),
         required_group_(ask<std::array<std::size_t, 3>>(CL_KERNEL_COMPILE_WORK_GROUP_SIZE)) {}
@@ -52,6 +54,8 @@ class device_kernel {
 
   /// Zeros, unless the source fixes the size.
   [[nodiscard]] const std::array<std::size_t, 3>& required_group() const { return required_group_; }
+
+  launch_gate* const gate;
 
  private:
   const device_properties& device_;
@@ -90,8 +94,13 @@ class program_cache {
       }
       driver_work::watch_exit();
     }
-    if (!found.kernels.contains(name)) require_kernel(found.program.get(), name);
-    return found.kernels.try_emplace(name, device_, found.program.get(), name).first->second;
+    if (const auto known = found.kernels.find(name); known != found.kernels.end())
+      return known->second;
+    require_kernel(found.program.get(), name);
+    return found.kernels
+        .try_emplace(name, device_, found.program.get(), name,
+                     launch_gate::of(device_, text(source, options, name)))
+        .first->second;
   }
 
   /// Writes new programs to the disk. That waits for the end of their first call, since some

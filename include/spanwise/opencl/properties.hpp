@@ -40,11 +40,14 @@ struct device_properties : driver {
     local_memory = ask<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE);
     parameter_bytes = ask<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE);
     max_group = static_cast<std::int64_t>(ask<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE));
-    compiler = text(
-        platform_name, "\n",
-        query<std::string>(clGetPlatformInfo, platform_id, cl_platform_info{CL_PLATFORM_VERSION}),
-        "\n", ask<std::string>(CL_DEVICE_NAME), "\n", ask<std::string>(CL_DEVICE_VERSION), "\n",
-        ask<std::string>(CL_DRIVER_VERSION), "\n", extensions, "\n", native_floats, "\n");
+    const auto version =
+        query<std::string>(clGetPlatformInfo, platform_id, cl_platform_info{CL_PLATFORM_VERSION});
+    const std::size_t pocl = version.find(" PoCL ");
+    reloads_kernels = pocl != std::string::npos && !has_ptx &&
+                      std::strtol(version.c_str() + pocl + 6, nullptr, 10) < 7;
+    compiler = text(platform_name, "\n", version, "\n", ask<std::string>(CL_DEVICE_NAME), "\n",
+                    ask<std::string>(CL_DEVICE_VERSION), "\n", ask<std::string>(CL_DRIVER_VERSION),
+                    "\n", extensions, "\n", native_floats, "\n");
     // A driver's own way to add build options.
     for (const char* name : {"POCL_EXTRA_BUILD_FLAGS", "OCLGRIND_BUILD_OPTIONS",
                              "AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND"}) {
@@ -74,6 +77,7 @@ struct device_properties : driver {
   bool has_ptx;
   bool rounds_division;
   bool is_pocl_cpu;
+  bool reloads_kernels;  // See launch_gate.
   int native_floats;
   int compute_units;
   std::int64_t memory;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "../core/clock.hpp"
@@ -11,19 +11,6 @@
 #include "program.hpp"
 
 namespace spanwise::detail {
-
-/// The work-items of one launch, in OpenCL's axis order.
-struct launch_grid {
-  cl_uint rank = 1;
-  std::array<std::size_t, 3> global{1, 1, 1};
-  std::array<std::size_t, 3> local{1, 1, 1};
-  std::array<std::size_t, 3> offset{};
-
-  static launch_grid of_groups(std::int64_t groups, std::int64_t items) {
-    return {.global = {static_cast<std::size_t>(groups * items), 1, 1},
-            .local = {static_cast<std::size_t>(items), 1, 1}};
-  }
-};
 
 /// Commands that run in order and do not block. One thread uses it at a time.
 class queue {
@@ -72,9 +59,19 @@ class queue {
   }
 
   void launch(const device_kernel& kernel, const launch_grid& grid) {
-    const bool has_offset = grid.offset != std::array<std::size_t, 3>{};
-    submit("a kernel launch", clEnqueueNDRangeKernel, kernel.get(), grid.rank,
-           has_offset ? grid.offset.data() : nullptr, grid.global.data(), grid.local.data());
+    const auto enqueue = [&] {
+      submit("a kernel launch", clEnqueueNDRangeKernel, kernel.get(), grid.rank,
+             grid.has_offset() ? grid.offset.data() : nullptr, grid.global.data(),
+             grid.local.data());
+      return pending_.back();
+    };
+    // A user's queue may be waiting for something that would then wait at the gate.
+    if (kernel.gate != nullptr && queue_ == own_.get()) {
+      kernel.gate->pass(grid, enqueue);
+      gated_.emplace_back(kernel.gate, pending_.back());
+    } else {
+      enqueue();
+    }
     ++launches_;
   }
 
@@ -187,6 +184,8 @@ class queue {
   }
 
   void release_events() noexcept {
+    for (const auto& [gate, launch] : gated_) gate->forget(launch);
+    gated_.clear();
     for (cl_event event : pending_) {
       if (event != nullptr) clReleaseEvent(event);
     }
@@ -200,6 +199,7 @@ class queue {
   bool uses_events_ = true;
   bool out_of_order_ = false;
   std::vector<cl_event> pending_;
+  std::vector<std::pair<launch_gate*, cl_event>> gated_;
   signal signal_;
   int unreported_ = 0;
   std::uint64_t launches_ = 0;
