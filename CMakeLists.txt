@@ -28,6 +28,9 @@ target_compile_options(spanwise INTERFACE
   $<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-ffp-contract=off>)
 target_link_libraries(spanwise INTERFACE $<BUILD_INTERFACE:${spanwise_dependencies}>)
 
+set(spanwise_include ${PROJECT_SOURCE_DIR}/include)
+include(cmake/spanwise-compiled.cmake)
+
 set(spanwise_mpi_scope GLOBAL)
 include(cmake/spanwise-mpi.cmake)
 
@@ -41,7 +44,7 @@ if(SPANWISE_INSTALL)
   install(TARGETS spanwise EXPORT spanwise-targets)
   install(EXPORT spanwise-targets NAMESPACE spanwise:: DESTINATION ${config_home})
   install(FILES cmake/spanwise-config.cmake cmake/spanwise-dependencies.cmake cmake/spanwise-mpi.cmake
-                ${PROJECT_BINARY_DIR}/spanwise-config-version.cmake
+                cmake/spanwise-compiled.cmake ${PROJECT_BINARY_DIR}/spanwise-config-version.cmake
           DESTINATION ${config_home})
 endif()
 

@@ -30,7 +30,7 @@ foreach(peer par_unseq_strict par_unseq_fast opencl_peers)
   target_link_libraries(${peer} PRIVATE spanwise_strict TBB::tbb)
   target_link_libraries(spanwise_benchmarks PRIVATE ${peer})
 endforeach()
-target_link_libraries(spanwise_benchmarks PRIVATE spanwise_strict benchmark::benchmark TBB::tbb
+target_link_libraries(spanwise_benchmarks PRIVATE spanwise_quick benchmark::benchmark TBB::tbb
                       OpenMP::OpenMP_CXX PNG::PNG ${CMAKE_DL_LIBS})
 
 add_executable(spanwise_cold_start cold_start.cpp)

@@ -14,6 +14,11 @@ target_compile_options(spanwise_strict INTERFACE
 # GCC spends a fifth of its time collecting garbage, unless it may first use 1.5 GB.
 target_compile_options(spanwise_strict INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1500000>)
 
+# The same, with the runtime compiled once.
+add_library(spanwise_quick INTERFACE)
+target_link_libraries(spanwise_quick INTERFACE spanwise_strict spanwise::compiled)
+target_link_libraries(spanwise_compiled PRIVATE spanwise_strict)
+
 # Stops unless `found` is true, and names the Debian package that provides `what`.
 function(spanwise_require found what package switch)
   if(NOT found)

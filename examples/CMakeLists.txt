@@ -4,7 +4,7 @@ find_package(OpenMP QUIET COMPONENTS CXX)
 spanwise_require("${OpenMP_FOUND}" OpenMP libomp-dev SPANWISE_BUILD_EXAMPLES)
 
 add_library(example_needs INTERFACE)
-target_link_libraries(example_needs INTERFACE spanwise_strict PNG::PNG OpenMP::OpenMP_CXX)
+target_link_libraries(example_needs INTERFACE spanwise_quick PNG::PNG OpenMP::OpenMP_CXX)
 target_compile_definitions(example_needs INTERFACE KERNEL_FILE="${CMAKE_CURRENT_SOURCE_DIR}/smooth.cl")
 
 set(examples cpu_cores_as_devices every_device mandelbrot many_sums one_kernel_on_both own_balancer
@@ -19,5 +19,5 @@ endforeach()
 
 if(TARGET spanwise::mpi)
   add_executable(heat_equation heat_equation.cpp)
-  target_link_libraries(heat_equation PRIVATE spanwise_strict spanwise::mpi)
+  target_link_libraries(heat_equation PRIVATE spanwise_quick spanwise::mpi)
 endif()

@@ -14,8 +14,8 @@ list(TRANSFORM other_suites APPEND _test.cpp OUTPUT_VARIABLE other_sources)
 add_library(spanwise_test_main OBJECT main.cpp)
 target_link_libraries(spanwise_test_main PUBLIC doctest::doctest)
 add_executable(spanwise_tests ${portable_sources} ${other_sources})
-target_link_libraries(spanwise_tests PRIVATE spanwise_strict spanwise_test_main ${CMAKE_DL_LIBS})
-# Each unit compiles all of the library's engines again, so there are few.
+target_link_libraries(spanwise_tests PRIVATE spanwise_quick spanwise_test_main ${CMAKE_DL_LIBS})
+# Files in one unit share the templates that they instantiate.
 set_target_properties(spanwise_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
 set_source_files_properties(faults_test.cpp sequences_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # The tests' own loops are the reference, so they must not be contracted either.
@@ -74,7 +74,7 @@ endforeach()
 
 # Its time goes into OpenCL builds, so optimising it would only slow its own.
 add_executable(spanwise_differential differential/main.cpp)
-target_link_libraries(spanwise_differential PRIVATE spanwise_strict)
+target_link_libraries(spanwise_differential PRIVATE spanwise_quick)
 target_compile_options(spanwise_differential PRIVATE -O0 -ffp-contract=off)
 add_test(NAME random_bodies COMMAND spanwise_differential all 1 3)
 set_tests_properties(random_bodies PROPERTIES ENVIRONMENT "${pocl_and_gpu}")

@@ -1,6 +1,7 @@
 #include <sys/resource.h>
 
 #include <fstream>
+#include <spanwise/core/disk_cache.hpp>
 
 #include "child.hpp"
 

@@ -7,6 +7,8 @@
 #include <iterator>
 #include <map>
 #include <span>
+#include <spanwise/core/cores.hpp>
+#include <spanwise/core/timeline.hpp>
 
 #include "support.hpp"
 

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <list>
+#include <spanwise/opencl/context.hpp>
 
 #include "support.hpp"
 

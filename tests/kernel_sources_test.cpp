@@ -1,5 +1,7 @@
 #include <filesystem>
 #include <fstream>
+#include <spanwise/source/files.hpp>
+#include <spanwise/source/survey.hpp>
 
 #include "support.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <queue>
+#include <spanwise/schedule/dispatcher.hpp>
 
 #include "support.hpp"
 

@@ -30,3 +30,7 @@
 #include "trace/random.hpp"
 #include "trace/struct.hpp"
 #include "view/views.hpp"
+
+#ifndef SPANWISE_COMPILED
+#include "runtime.hpp"
+#endif

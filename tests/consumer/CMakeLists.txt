@@ -17,4 +17,4 @@ else()
 endif()
 
 add_executable(consumer main.cpp)
-target_link_libraries(consumer PRIVATE spanwise::spanwise)
+target_link_libraries(consumer PRIVATE spanwise::${FLAVOUR})

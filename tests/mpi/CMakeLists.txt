@@ -6,7 +6,7 @@ include(../drivers.cmake)
 add_executable(spanwise_mpi_tests main.cpp algorithms_test.cpp windows_test.cpp errors_test.cpp
                ordered_test.cpp ranks_test.cpp messages_test.cpp manual_test.cpp)
 target_include_directories(spanwise_mpi_tests PRIVATE ${PROJECT_BINARY_DIR}/snippets)
-target_link_libraries(spanwise_mpi_tests PRIVATE spanwise_strict spanwise::mpi doctest::doctest)
+target_link_libraries(spanwise_mpi_tests PRIVATE spanwise_quick spanwise::mpi doctest::doctest)
 target_compile_options(spanwise_mpi_tests PRIVATE -O1 -ffp-contract=off)
 set_target_properties(spanwise_mpi_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 

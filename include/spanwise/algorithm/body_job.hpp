@@ -34,7 +34,9 @@ class body_job : public recorded_job {
   static constexpr bool lasting = (Kinds::lasting && ...);
 
   body_job(const shape& extent, Body body, const Kinds&... kinds)
-      : body_(std::move(body)), kinds_(kinds...) {
+      : recorded_job(Recordable ? &latest_of<body_job> : nullptr),
+        body_(std::move(body)),
+        kinds_(kinds...) {
     space = extent;
     arguments = described_;
     for_each_position<sizeof...(Kinds)>([&](auto k) {
@@ -129,11 +131,6 @@ class body_job : public recorded_job {
         body_, {std::get<K>(kinds_).template on_host<Checked>(setting, starts[K])...}};
   }
 
-  compiled_body::hint* latest() final {
-    static compiled_body::hint of_this_type = nullptr;
-    return Recordable ? &of_this_type : nullptr;
-  }
-
   index_for<Rank, recorded_index> record_index(const recorded_index& linear) const {
     if constexpr (Rank == 1) {
       return in_grid.all_rows > 0 ? detail::record<std::int64_t>(operation::coordinate) : linear;
@@ -182,7 +179,7 @@ class body_job : public recorded_job {
               .visit(visitor..., index, shared_view<K>(views)...);
         }
       };
-      explorer::current().scope([&] { consume(run); });
+      record_scope([&] { consume(run); });
     }
     for_each_position<sizeof...(Kinds)>([&](auto k) {
       if constexpr (std::tuple_element_t<k, std::tuple<Kinds...>>::kind == argument_kind::element) {

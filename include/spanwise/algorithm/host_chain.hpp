@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <thread>
 
-#include "../engine/solo_engine.hpp"
+#include "../core/clock.hpp"
+#include "../core/interval.hpp"
+#include "../core/team.hpp"
 
 namespace spanwise::detail {
 

@@ -8,7 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "../engine/solo_engine.hpp"
+#include "../core/compiler.hpp"
+#include "../core/interval.hpp"
+#include "../core/team.hpp"
 
 // Stable merges and merge sorts on host threads. No loop trusts the comparator to end it.
 

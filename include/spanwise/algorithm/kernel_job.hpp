@@ -13,14 +13,18 @@
 #include <vector>
 
 #include "../engine/kernel_launcher.hpp"
-#include "../policy/policy.hpp"
+#include "../engine/operand_check.hpp"
+#include "../policy/execute.hpp"
 
 namespace spanwise::detail {
 
-/// Runs a user's kernel. The derived class holds its arguments.
-class kernel_job : public job {
+/// Runs a user's kernel.
+class kernel_job final : public job {
  public:
-  kernel_job(const ndrange& range, known_kernel& known) : grid_(range), known_(known) {
+  kernel_job(const ndrange& range, known_kernel& known, std::span<argument> ranges,
+             std::span<const kernel_operand> given)
+      : grid_(range), known_(known), operands_(given) {
+    arguments = ranges;
     space = grid_.space();
     runs_on_host = false;
     whole_buffer_alignment = known.survey.alignment;
@@ -36,7 +40,7 @@ class kernel_job : public job {
     choose_cut(team, is_one_launch);
     const signature& parameters = known_.parameters(
         team[0].device->open(), known_.built_for(team[0], prelude_, builds), builds);
-    check_operands(known_.name, operands, parameters);
+    check_operands(known_.name, operands_, parameters);
     describe_ranges(parameters, team);
     unit = grid_.slab();
     if (const std::string obstacle = obstacle_to_splitting(parameters); !obstacle.empty()) {
@@ -46,21 +50,18 @@ class kernel_job : public job {
       all = {*std::ranges::max_element(
           team, {}, [](const engine_spec& e) { return !e.device->properties.is_cpu; })};
     }
-    execute(chosen, all, *this, history());
+    execute_on(chosen, all, *this, history());
   }
 
-  void run_on_host(interval /*chunk*/) final {
+  void run_on_host(interval /*chunk*/) override {
     throw error("an OpenCL C kernel cannot run on host threads");
   }
-  void inspect() final {}
-  void check_lengths() const final {}  // describe_ranges has.
+  void inspect() override {}
+  void check_lengths() const override {}  // describe_ranges has.
 
-  std::unique_ptr<launcher> launcher_for(const engine_spec& spec) final {
-    return std::make_unique<kernel_launcher>(*this, known_, grid_, prelude_, operands, spec);
+  std::unique_ptr<launcher> launcher_for(const engine_spec& spec) override {
+    return std::make_unique<kernel_launcher>(*this, known_, grid_, prelude_, operands_, spec);
   }
-
- protected:
-  std::span<kernel_operand> operands;
 
  private:
   kernel_history& history() {
@@ -148,14 +149,14 @@ class kernel_job : public job {
   }
 
   void describe_ranges(const signature& parameters, std::span<const engine_spec> team) {
-    for (std::size_t k = 0; k < operands.size(); ++k) {
-      const kernel_operand& operand = operands[k];
+    for (std::size_t k = 0; k < operands_.size(); ++k) {
+      const kernel_operand& operand = operands_[k];
       const kernel_parameter& parameter = parameters[k];
       if (operand.kind > kernel_operand::source::local_memory &&
           (team.size() > 1 || team[0].queue == nullptr)) {
         throw argument_error(
             text("run the kernel under sw::on(queue), with a queue of the same context: ",
-                 parameter.name, " is ", operand.description()));
+                 parameter.name, " is ", description_of(operand)));
       }
       if (operand.kind != kernel_operand::source::range) continue;
       argument& described = arguments[operand.range];
@@ -219,9 +220,9 @@ class kernel_job : public job {
 
   /// Each engine has its own copy of a bare range, so atomics on one would not meet.
   [[nodiscard]] std::string obstacle_to_splitting(const signature& parameters) const {
-    for (std::size_t k = 0; k < operands.size(); ++k) {
-      if (operands[k].kind != kernel_operand::source::range) continue;
-      const argument& described = arguments[arguments[operands[k].range].leader];
+    for (std::size_t k = 0; k < operands_.size(); ++k) {
+      if (operands_[k].kind != kernel_operand::source::range) continue;
+      const argument& described = arguments[arguments[operands_[k].range].leader];
       if (described.kind == argument_kind::whole && described.use.writes &&
           known_.survey.may_be_atomic(parameters[k].name)) {
         return text("it may use atomics on ", parameters[k].name,
@@ -233,6 +234,7 @@ class kernel_job : public job {
 
   kernel_grid grid_;
   known_kernel& known_;
+  std::span<const kernel_operand> operands_;
   std::string prelude_;  // Empty if the kernel is launched whole.
 };
 

@@ -4,43 +4,28 @@
 #include <cstdint>
 #include <memory>
 
-#include "../engine/body_launcher.hpp"
 #include "../policy/policy.hpp"
 #include "../trace/adaptor.hpp"
 
 namespace spanwise::detail {
 
+template <class Job>
+inline body_hint latest_of = nullptr;
+
 /// A job whose device code comes from a recording.
 class recorded_job : public job {
  public:
-  void inspect() final {
-    if (compiled_ != nullptr || latest() == nullptr) return;
-    tape_ = {};
-    tape_.rank = space.rank;
-    tape_.parameters.assign(arguments.begin(), arguments.end());
-    {
-      recorder writer(tape_);
-      const explorer paths(writer, *latest() == nullptr);  // The first time, it looks harder.
-      record(tape_);
-    }
-    compiled_ = &compiled_body::of(tape_, *latest());
-    for (std::size_t k = 0; k < tape_.parameters.size(); ++k) {
-      arguments[k].use = compiled_->facts.usages[k];
-      arguments[k].surely_writes = arguments[k].use.writes;
-      if (is_overwritten(arguments, k) && arguments[k].use.writes)
-        arguments[k].use.needs_values = false;
-    }
-  }
-
-  std::unique_ptr<launcher> launcher_for(const engine_spec& spec) final {
-    return std::make_unique<body_launcher>(*this, tape_, *compiled_, spec, sink());
-  }
+  void inspect() final;
+  std::unique_ptr<launcher> launcher_for(const engine_spec& spec) final;
 
   [[nodiscard]] double recording_seconds() const final {
     return 20e-9 * static_cast<double>(tape_.nodes.size());
   }
 
  protected:
+  /// `latest` is null if the job cannot be recorded.
+  explicit recorded_job(body_hint* latest) : latest_(latest) {}
+
   [[nodiscard]] recording_of_job latest_recording() { return {tape_, *compiled_}; }
 
   void inspect_again() {
@@ -49,11 +34,10 @@ class recorded_job : public job {
   }
 
  private:
-  /// The hint for this type of job, or null if it cannot be recorded.
-  virtual compiled_body::hint* latest() = 0;
   virtual void record(tape& output) = 0;
   virtual tile_sink* sink() { return nullptr; }
 
+  body_hint* latest_;
   tape tape_;
   compiled_body* compiled_ = nullptr;
 };
@@ -61,8 +45,8 @@ class recorded_job : public job {
 /// What has been learned about a body, under whichever policy it ran.
 template <class... Identity>
 kernel_history& history_of() {
-  struct keyed : kernel_history {};
-  return immortal<keyed>();
+  static kernel_history& history = new_history();
+  return history;
 }
 
 /// Hides from the optimiser what a callable has captured, or captures would pass for literals.
@@ -112,7 +96,7 @@ void record_operator(const Op& op) {
   recorded_t<T> left = record_leaves<T>(operation::operand, 0);
   recorded_t<T> right = record_leaves<T>(operation::operand, 1);
   recorded_t<Result> combined{};
-  explorer::current().scope([&] { assign(combined, call_user(hidden, left, right)); });
+  record_scope([&] { assign(combined, call_user(hidden, left, right)); });
   record_result(combined);
 }
 

@@ -17,6 +17,9 @@
 namespace spanwise {
 namespace detail {
 
+/// Copies `parts` one after another, inside the device that the plan will use if it can.
+traffic gather_parts(const plan& chosen, std::span<const argument> parts, residency& gathered);
+
 /// Host threads reduce the ranges where they are. For a device they are gathered into one array
 /// first, inside the device if they are there already, and reduced as its segments.
 template <bool Recordable, bool Lasting, class Element, class T, class Op, class Out>
@@ -50,7 +53,7 @@ class each_task {
     });
     if constexpr (Recordable) {
       if (has_device(team) || (chosen.is_automatic && is_on_device))
-        return run_gathered(chosen, team, parts);
+        return run_gathered(chosen, parts);
     }
     run_on_host(chosen, parts);
   }
@@ -74,54 +77,23 @@ class each_task {
     mark_written(results, nullptr, results.all());
   }
 
-  void run_gathered(const plan& chosen, std::span<const engine_spec> team,
-                    std::span<const argument> parts) {
+  void run_gathered(const plan& chosen, std::span<const argument> parts) {
     std::vector<std::int64_t> offsets{0};
     for (const argument& part : parts) offsets.push_back(offsets.back() + part.data.size);
-    const std::array<std::byte, sizeof(Element)> unused{};
-    const auto gathered = std::make_shared<residency>(offsets.back(), unused);
-
-    place target =
-        team.size() == 1 && !team[0].uses_host_cores() ? &team[0].device->open() : nullptr;
-    if (chosen.is_automatic && !immortal<inventory>().gpus.empty())
-      target = &immortal<inventory>().gpus[0].state().open();
-    gather(parts, offsets, *gathered, target);
+    const auto gathered = make_residency(offsets.back(), std::array<std::byte, sizeof(Element)>{});
+    const traffic moved = gather_parts(chosen, parts, *gathered);
 
     const segments_kind<typed_storage<const Element, true>, const_storage_t<decltype(offsets)&>> in{
         {{{nullptr, gathered.get(), offsets.back()}}}, {const_storage_of(offsets)}};
     segments_job<Recordable, T, Op, std::remove_const_t<decltype(in)>, Out> job(
         init_, std::move(op_), in, out_);
-    job.moved_before = moved_;
+    job.moved_before = moved;
     job.run(chosen);
-  }
-
-  void gather(std::span<const argument> parts, const std::vector<std::int64_t>& offsets,
-              residency& gathered, place target) {
-    cl_mem on_device = target != nullptr ? gathered.buffer_on(*target) : nullptr;
-    const auto used =
-        on_device != nullptr ? target->lanes.take(false) : lane_pool::lease(nullptr, {nullptr});
-    for (std::size_t k = 0; k < parts.size(); ++k) {
-      const argument& part = parts[k];
-      const interval bytes = part.bytes({offsets[k], offsets[k + 1]});
-      cl_mem source = on_device != nullptr && part.data.resident != nullptr && !bytes.empty()
-                          ? part.data.resident->buffer_on(*target)
-                          : nullptr;
-      fetch(part, source != nullptr ? target : nullptr, part.all(), moved_);
-      if (source != nullptr) {
-        used->commands.copy(on_device, bytes.first, source,
-                            part.bytes(part.data.in_resident(part.all())));
-      } else {
-        std::copy_n(part.data.host(), bytes.size(), gathered.host() + bytes.first);
-      }
-      gathered.mark_written(source != nullptr ? target : nullptr, {offsets[k], offsets[k + 1]});
-    }
-    if (used) used->commands.wait();
   }
 
   T init_;
   Op op_;
   Out out_;
-  traffic moved_;
 };
 
 }  // namespace detail

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "../core/cores.hpp"
 #include "host_runs.hpp"
 
 namespace spanwise {
@@ -22,7 +23,10 @@ class segments_job final : public recorded_job {
   static constexpr bool lasting = Segments::lasting && Out::lasting;
 
   segments_job(T init, Op op, const Segments& in, const Out& out)
-      : init_(std::move(init)), op_(std::move(op)), in_(in) {
+      : recorded_job(Recordable ? &latest_of<segments_job> : nullptr),
+        init_(std::move(init)),
+        op_(std::move(op)),
+        in_(in) {
     space = shape_of(out.data.size);
     arguments = described_;
     in.describe(described_.data());
@@ -66,11 +70,6 @@ class segments_job final : public recorded_job {
  private:
   using element = typename Segments::plain;
   using target = typename Out::plain;
-
-  compiled_body::hint* latest() override {
-    static compiled_body::hint of_this_type = nullptr;
-    return Recordable ? &of_this_type : nullptr;
-  }
 
   /// The four functions that kernels/reduce_segments.cl calls.
   void record(tape& output) override {

@@ -4,12 +4,16 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 
+#include "../core/ndrange.hpp"
+#include "../engine/kernel.hpp"
+#include "../engine/kernel_operand.hpp"
 #include "../memory/arguments.hpp"
-#include "kernel_job.hpp"
+#include "../policy/policy.hpp"
 
 namespace spanwise {
 
@@ -61,19 +65,28 @@ inline constexpr bool is_lasting = true;
 template <wrapped_argument Held>
 inline constexpr bool is_lasting<Held> = Held::lasting;
 
+void run_kernel(const plan& chosen, const ndrange& range, known_kernel& known,
+                std::span<argument> ranges, std::span<const kernel_operand> operands);
+
+/// Holds a kernel's arguments.
 template <class... Held>
-class typed_kernel_job final : public kernel_job {
+class kernel_task {
  public:
   static constexpr bool lasting = (is_lasting<Held> && ...);
 
-  typed_kernel_job(const ndrange& range, known_kernel& known, const Held&... given)
-      : kernel_job(range, known), held_(given...) {
-    arguments = ranges_;
-    operands = operands_;
+  kernel_task(const ndrange& range, known_kernel& known, const Held&... given)
+      : range_(range), known_(known), held_(given...) {
     std::size_t next_range = 0;
     for_each_position<sizeof...(Held)>(
         [&](auto k) { describe(std::get<k>(held_), k, next_range); });
   }
+
+  kernel_task(const kernel_task&) = delete;
+  kernel_task& operator=(const kernel_task&) = delete;
+
+  void run(const plan& chosen) { run_kernel(chosen, range_, known_, arguments, operands_); }
+
+  std::array<argument, (std::size_t{wrapped_argument<Held>} + ... + 0)> arguments{};
 
  private:
   template <class A>
@@ -87,8 +100,8 @@ class typed_kernel_job final : public kernel_job {
                     "spanwise: a kernel takes ranges of trivially copyable elements");
       operand = {.kind = source::range, .range = next_range++};
       set_type<typename A::plain>(operand);
-      given.describe(&ranges_[operand.range]);
-      ranges_[operand.range].number = static_cast<int>(k + 1);
+      given.describe(&arguments[operand.range]);
+      arguments[operand.range].number = static_cast<int>(k + 1);
     } else if constexpr (local_memory<A>) {
       operand = {.kind = source::local_memory, .count = static_cast<std::size_t>(given.count)};
       set_type<typename A::value_type>(operand);
@@ -103,9 +116,10 @@ class typed_kernel_job final : public kernel_job {
     }
   }
 
+  ndrange range_;
+  known_kernel& known_;
   std::tuple<Held...> held_;
   std::array<kernel_operand, sizeof...(Held)> operands_{};
-  std::array<argument, (std::size_t{wrapped_argument<Held>} + ... + 0)> ranges_{};
 };
 
 }  // namespace detail
@@ -116,9 +130,9 @@ auto parallel_for(const P& where, const ndrange& range, const kernel& code,
                   Arguments&&... arguments) {
   static_assert(P::may_use_devices,
                 "spanwise: use sw::cpu for a kernel in OpenCL C: host threads cannot run it");
-  using job_type = detail::typed_kernel_job<decltype(detail::held_for_kernel(
-      std::forward<Arguments>(arguments)))...>;
-  return where.template submit<job_type>(
+  using task =
+      detail::kernel_task<decltype(detail::held_for_kernel(std::forward<Arguments>(arguments)))...>;
+  return where.template submit<task>(
       range, code.known(), detail::held_for_kernel(std::forward<Arguments>(arguments))...);
 }
 

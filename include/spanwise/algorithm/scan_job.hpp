@@ -10,7 +10,7 @@
 #include <tuple>
 #include <utility>
 
-#include "../engine/ordered_steps.hpp"
+#include "../engine/solo_steps.hpp"
 #include "../view/operand.hpp"
 #include "body_job.hpp"
 #include "host_scan.hpp"
@@ -40,13 +40,13 @@ struct scan_rule : checks_itself {
 };
 
 template <bool Recordable, class Rule, class Body, class... Kinds>
-class scan_job final : public body_job<Recordable, 1, Body, Kinds...>, ordered_steps {
+class scan_job final : public body_job<Recordable, 1, Body, Kinds...>, scan_steps {
  public:
   using value = typename Rule::value;
 
   scan_job(const shape& extent, std::optional<value> seed, Body body, const Kinds&... kinds)
       : scan_job::body_job(extent, std::move(body), kinds...),
-        ordered_steps(static_cast<job&>(*this)),
+
         seed_(std::move(seed)),
         carry_(seed_),
         piece_{0, std::min(extent.count(), longest_piece)} {
@@ -62,9 +62,7 @@ class scan_job final : public body_job<Recordable, 1, Body, Kinds...>, ordered_s
     return counted;
   }
 
-  std::unique_ptr<engine> own_engine(const engine_spec& spec) override {
-    return std::make_unique<solo_engine>(*this, static_cast<solo_steps&>(*this), spec);
-  }
+  solo_steps* solo() override { return this; }
 
   void run_on_host(interval rest) override {
     static std::atomic<double> item_seconds = 20e-9;
@@ -86,6 +84,14 @@ class scan_job final : public body_job<Recordable, 1, Body, Kinds...>, ordered_s
 
  private:
   static constexpr std::size_t kept_offset = sizeof(value);
+
+  std::unique_ptr<device_steps> prepare_on(workspace& on) override {
+    return prepare_scan(on, *this, *this);
+  }
+
+  [[nodiscard]] interval appended(std::size_t k) const override {
+    return appended_by(this->arguments[k], {0, this->space.count()}, {0, counted});
+  }
 
   void restart() override {
     carry_ = seed_;

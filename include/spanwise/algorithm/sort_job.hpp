@@ -6,10 +6,9 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <utility>
 
-#include "../engine/device_sort.hpp"
+#include "../engine/solo_steps.hpp"
 #include "host_radix.hpp"
 #include "recorded_job.hpp"
 #include "temporary.hpp"
@@ -22,7 +21,7 @@ concept sorts_by_radix =
     (std::same_as<Compare, std::less<>> || std::same_as<Compare, std::greater<>>);
 
 /// A job that orders whole arrays by a comparator, which is all that it records.
-template <bool Recordable, class Key, class Compare, class... Kinds>
+template <bool Recordable, bool ByRadix, class Key, class Compare, class... Kinds>
 class ordering_job : public recorded_job, protected solo_steps {
  public:
   static_assert(
@@ -30,7 +29,8 @@ class ordering_job : public recorded_job, protected solo_steps {
       "spanwise: sort these under sw::host: a device moves only trivially copyable elements");
 
   ordering_job(std::int64_t size, Compare compare, const Kinds&... kinds)
-      : compare_(std::move(compare)) {
+      : recorded_job(Recordable && !ByRadix ? &latest_of<ordering_job> : nullptr),
+        compare_(std::move(compare)) {
     space = extent{size}.shape();
     arguments = described_;
     argument* next = described_.data();
@@ -54,9 +54,7 @@ class ordering_job : public recorded_job, protected solo_steps {
     execute(chosen, *this, history_of<Key, Compare, Kinds...>());
   }
 
-  std::unique_ptr<engine> own_engine(const engine_spec& spec) final {
-    return std::make_unique<solo_engine>(*this, static_cast<solo_steps&>(*this), spec);
-  }
+  solo_steps* solo() final { return this; }
 
  protected:
   template <std::size_t K>
@@ -65,16 +63,19 @@ class ordering_job : public recorded_job, protected solo_steps {
   }
 
   Compare compare_;
-  std::optional<device_merger> merger_;
 
  private:
-  compiled_body::hint* latest() override {
-    static compiled_body::hint of_this_type = nullptr;
-    return Recordable ? &of_this_type : nullptr;
+  std::unique_ptr<device_steps> prepare_on(workspace& on) final {
+    if constexpr (ByRadix) {
+      return prepare_radix_sort(on, *this, scalar_type_of<Key>(),
+                                std::same_as<Compare, std::greater<>>);
+    } else {
+      return prepare_merges(on, *this, latest_recording());
+    }
   }
 
   void record(tape& output) final {
-    if constexpr (Recordable) {
+    if constexpr (Recordable && !ByRadix) {
       output.kind = skeleton_kind::merge;
       output.parameters.clear();
       output.result_size = sizeof(Key);
@@ -87,7 +88,8 @@ class ordering_job : public recorded_job, protected solo_steps {
 
 template <bool Recordable, class Compare, class Keys, class... Values>
 class sort_job final
-    : public ordering_job<Recordable, typename Keys::plain, Compare, Keys, Values...> {
+    : public ordering_job<Recordable, sorts_by_radix<typename Keys::plain, Compare>,
+                          typename Keys::plain, Compare, Keys, Values...> {
  public:
   using sort_job::ordering_job::ordering_job;
 
@@ -111,30 +113,11 @@ class sort_job final
 
   static constexpr bool descends = std::same_as<Compare, std::greater<>>;
   static constexpr bool uses_radix = sorts_by_radix<key, Compare>;
-
-  compiled_body::hint* latest() override {
-    static compiled_body::hint of_this_type = nullptr;
-    return Recordable && !uses_radix ? &of_this_type : nullptr;
-  }
-
-  bool prepare_on(workspace& on) override {
-    if (!has_room(on, *this, 1)) return false;
-    if constexpr (uses_radix) {
-      if (this->space.count() > radix_sorter::most_keys) return false;
-      radix_.emplace(on, *this, scalar_type_of<key>(), descends);
-    } else {
-      this->merger_.emplace(on, *this, this->latest_recording());
-    }
-    return true;
-  }
-
-  void run_on(workspace& /*on*/) override { uses_radix ? radix_->run() : this->merger_->sort(); }
-
-  std::optional<radix_sorter> radix_;
 };
 
 template <bool Recordable, class Compare, class A, class B, class Out>
-class merge_job final : public ordering_job<Recordable, typename Out::plain, Compare, A, B, Out> {
+class merge_job final
+    : public ordering_job<Recordable, false, typename Out::plain, Compare, A, B, Out> {
  public:
   using merge_job::ordering_job::ordering_job;
 
@@ -149,15 +132,6 @@ class merge_job final : public ordering_job<Recordable, typename Out::plain, Com
         static_cast<int>(std::clamp<std::int64_t>(all.size() / 4096, 1, this->threads));
     merge_in_parallel(std::vector{both}, team == 1 ? 1 : 4 * team, team, this->compare_);
   }
-
- private:
-  bool prepare_on(workspace& on) override {
-    if (!has_room(on, *this, 0)) return false;
-    this->merger_.emplace(on, *this, this->latest_recording());
-    return true;
-  }
-
-  void run_on(workspace& /*on*/) override { this->merger_->merge(); }
 };
 
 }  // namespace spanwise::detail

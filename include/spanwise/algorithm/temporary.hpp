@@ -54,7 +54,7 @@ class temporary {
  private:
   static auto make(std::int64_t size) {
     if constexpr (device_value<T>) {
-      return std::make_shared<residency>(size, std::array<std::byte, sizeof(T)>{});
+      return make_residency(size, std::array<std::byte, sizeof(T)>{});
     } else {
       return spare_array<T>(size);
     }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -48,6 +49,19 @@ inline void copy_past_cache(std::byte* to, const std::byte* from, std::int64_t b
   }
 #endif
   std::memcpy(to, from, rest);
+}
+
+/// Repeats one element over `bytes` of host memory.
+inline void fill_host(std::byte* to, std::int64_t bytes, std::span<const std::byte> element) {
+  const auto total = static_cast<std::size_t>(bytes);
+  const std::size_t cached = element.size() * std::max<std::size_t>(1, 16384 / element.size());
+  if (total == 0) return;
+  std::memcpy(to, element.data(), element.size());
+  for (std::size_t done = element.size(); done < total;) {
+    const std::size_t step = std::min({done, cached, total - done});
+    std::memcpy(to + done, to, step);
+    done += step;
+  }
 }
 
 }  // namespace spanwise::detail

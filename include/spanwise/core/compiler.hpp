@@ -41,6 +41,13 @@
 #define SPANWISE_HOST_LOOP
 #endif
 
+// Starts each definition in runtime/, which may be compiled once instead of in every file.
+#ifdef SPANWISE_COMPILED
+#define SPANWISE_RUNTIME
+#else
+#define SPANWISE_RUNTIME inline
+#endif
+
 namespace spanwise::detail {
 
 template <class...>

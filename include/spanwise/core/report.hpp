@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <mutex>
 #include <ostream>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "fork.hpp"
 #include "text.hpp"
 
 namespace spanwise {
@@ -46,6 +49,12 @@ struct report {
 };
 
 namespace detail {
+
+/// Calls that overlap may share one report.
+inline void publish_report(report& users, report finished) {
+  const std::lock_guard lock(fork_safe_mutexes<report>::next());
+  users = std::move(finished);
+}
 
 /// Adds the report of a later step of the same call.
 inline void add_report(report& total, const report& step) {

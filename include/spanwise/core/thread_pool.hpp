@@ -20,11 +20,9 @@
 #include "exit.hpp"
 #include "fork.hpp"
 #include "function_ref.hpp"
+#include "team.hpp"
 
 namespace spanwise::detail {
-
-/// Whether this thread is running a user's body.
-inline thread_local bool inside_body = false;
 
 /// The thread is never joined: its loop ends with the process.
 template <class Loop>
@@ -169,18 +167,5 @@ class crew {
 
   std::vector<worker*> members_;
 };
-
-/// Whether each member has work of its own, or any member can finish the work of all.
-enum class attendance : std::uint8_t { required, optional };
-
-/// Runs `task(0)` on this thread and `task(1)` to `task(size - 1)` beside it.
-inline void run_team(int size, attendance members, function_ref<void(int)> task) {
-  if (size <= 1) return task(0);
-  crew helpers(size - 1);
-  helpers.start(task);
-  task(0);
-  if (members == attendance::optional) helpers.withdraw();
-  if (const std::exception_ptr failure = helpers.join()) std::rethrow_exception(failure);
-}
 
 }  // namespace spanwise::detail

@@ -14,21 +14,6 @@
 
 namespace spanwise::detail {
 
-/// Receives a reduction's values, one for each `tile` indices from `first`.
-class tile_sink {
- public:
-  virtual void add_tiles(std::int64_t first, std::int64_t tile, const std::byte* values,
-                         std::int64_t count) = 0;
-
- protected:
-  ~tile_sink() = default;
-};
-
-struct recording_of_job {
-  const tape& recorded;
-  compiled_body& body;
-};
-
 /// What a launch of a scan or a merge has beyond its ranges.
 struct launch_extras {
   device_kernel* kernel = nullptr;  // Another of the program's kernels.

@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "../codegen/source.hpp"
-#include "job.hpp"
+#include "launcher.hpp"
 
 namespace spanwise::detail {
 
@@ -64,15 +64,14 @@ class compiled_body {
 
   explicit compiled_body(const structure& recorded) : facts(recorded) {}
 
-  /// Remembers the latest answer of `of` for one body, which spares most calls the search.
-  using hint = std::atomic<std::pair<const structure, compiled_body>*>;
-
-  static compiled_body& of(const structure& recorded, hint& latest) {
-    if (auto* const likely = latest.load(); likely != nullptr && likely->first == recorded)
-      return likely->second;
+  static compiled_body& of(const structure& recorded, body_hint& latest) {
+    if (compiled_body* const likely = latest; likely != nullptr && *likely->key_ == recorded)
+      return *likely;
     auto& known = immortal<registry>();
     const std::lock_guard lock(known.mutex);
-    return (latest = &*known.bodies.try_emplace(recorded, recorded).first)->second;
+    const auto [found, is_new] = known.bodies.try_emplace(recorded, recorded);
+    if (is_new) found->second.key_ = &found->first;
+    return *(latest = &found->second);
   }
 
   /// Adds one to `builds` if it had to compile.
@@ -129,6 +128,7 @@ class compiled_body {
     return added;
   }
 
+  const structure* key_ = nullptr;
   std::mutex mutex_;
   std::list<variant> variants_;
 };

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "engine.hpp"
 #include "host_data.hpp"
-#include "job.hpp"
 #include "private_copy.hpp"
 
 namespace spanwise::detail {

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "body_launcher.hpp"
+#include "solo_steps.hpp"
 #include "workspace.hpp"
 
 // Sorts and merges on a device. Argument 0 holds the keys, and in a sort argument 1 any values.
@@ -75,7 +76,7 @@ class sort_arrays {
 };
 
 /// Launches kernels/radix.cl.
-class radix_sorter {
+class radix_sorter final : public device_steps {
  public:
   static constexpr std::int64_t most_keys = (std::int64_t{1} << 32) - (1 << 16);
 
@@ -113,7 +114,7 @@ class radix_sorter {
     pass_ = &space.device.programs.kernel(*space.source, options, "sw_pass", space.builds);
   }
 
-  void run() {
+  void run() override {
     constexpr std::int64_t counts_bytes = std::int64_t{256} * 4;
     const std::int64_t units = space_.device.device.compute_units;
     const std::int64_t tile = group_ * items_;
@@ -173,7 +174,7 @@ class radix_sorter {
 };
 
 /// Launches kernels/merge.cl with a recorded comparator.
-class device_merger {
+class device_merger final : public device_steps {
  public:
   device_merger(workspace& space, const job& work, const recording_of_job& comparator)
       : space_(space),
@@ -188,6 +189,9 @@ class device_merger {
     cut_ = &find("sw_cut");
   }
 
+  void run() override { job_.arguments.size() == 3 ? merge() : sort(); }
+
+ private:
   void sort() {
     if (job_.arguments.size() > 1) {
       layout_.value_unit = unit_of(job_.arguments[1]);
@@ -229,7 +233,6 @@ class device_merger {
     space_.commit(*used, 2, job_.arguments[2].all());
   }
 
- private:
   static constexpr std::int64_t most_passes = 64;
 
   /// The kernels' `sw_layout`.

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "../core/thread_pool.hpp"
-#include "job.hpp"
+#include "engine.hpp"
 
 namespace spanwise::detail {
 
@@ -19,12 +19,6 @@ inline int host_threads(int requested, int cores) {
   if (requested > 0) return requested;
   return cores > 0 ? cores : core_count();
 }
-
-/// This thread runs users' code while it lives.
-struct body_scope {
-  bool outer = std::exchange(inside_body, true);
-  ~body_scope() { inside_body = outer; }
-};
 
 /// Runs a job natively, on as many threads as the job is worth.
 class host_engine final : public engine {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -43,50 +44,6 @@ inline bool has_device(std::span<const engine_spec> team) {
                              [](const engine_spec& engine) { return engine.device != nullptr; });
 }
 
-/// Where a launch finds one argument.
-struct binding {
-  cl_mem memory = nullptr;
-  std::int64_t offset = 0;  // The byte at which the first held element lies.
-  interval held;
-  std::int64_t copies = 0;  // For accumulate.
-};
-
-/// Runs parts of one job on one device. Several lanes may use it at once.
-class launcher {
- public:
-  launcher() = default;
-  launcher(const launcher&) = delete;
-  launcher& operator=(const launcher&) = delete;
-  virtual ~launcher() = default;
-
-  /// How many indices from the front of `rest` one launch can take.
-  [[nodiscard]] virtual std::int64_t longest(interval rest) const = 0;
-
-  /// Whether the kernel loses nothing by reaching across the bus for its data.
-  [[nodiscard]] virtual bool reads_each_byte_once() const { return false; }
-
-  /// Enqueues the work. `cores` limits a CPU device; 0 does not.
-  virtual void start(lane& used, interval piece, std::span<const binding> bindings, int cores) = 0;
-
-  /// Takes the results, once the lane is done. Throws what the body threw.
-  virtual void collect(lane& used, interval piece) = 0;
-
-  /// Whether `collect` hands something to the job, and so must see each index only once.
-  [[nodiscard]] virtual bool has_results() const { return true; }
-
-  [[nodiscard]] virtual const std::string& source() const = 0;
-
-  int builds = 0;
-};
-
-inline void launch_and_wait(const engine_spec& spec, launcher& kernel, interval piece,
-                            std::span<const binding> bindings, int cores) {
-  const auto used = spec.device->open().lanes.take(false, spec.queue);
-  kernel.start(*used, piece, bindings, cores);
-  used->commands.wait();
-  kernel.collect(*used, piece);
-}
-
 /// The unit of chunks for `count` indices: a power of two, fine enough for very unequal engines,
 /// and coarse enough to keep vectors and cache lines whole.
 constexpr std::int64_t grain_for(std::int64_t count) {
@@ -94,7 +51,27 @@ constexpr std::int64_t grain_for(std::int64_t count) {
   return std::clamp<std::int64_t>(floor_power_of_two(count / 16384), coarse, 4096);
 }
 
-class engine;
+class compiled_body;
+class launcher;
+class solo_steps;
+
+/// The latest body of one type of job, which spares most calls the search for it.
+using body_hint = std::atomic<compiled_body*>;
+
+struct recording_of_job {
+  const tape& recorded;
+  compiled_body& body;
+};
+
+/// Receives a reduction's values, one for each `tile` indices from `first`.
+class tile_sink {
+ public:
+  virtual void add_tiles(std::int64_t first, std::int64_t tile, const std::byte* values,
+                         std::int64_t count) = 0;
+
+ protected:
+  ~tile_sink() = default;
+};
 
 /// A range of indices to run, with all that engines need to know about it.
 class job {
@@ -114,7 +91,7 @@ class job {
   virtual std::unique_ptr<launcher> launcher_for(const engine_spec& spec) = 0;
 
   /// Null, unless the job is more than chunks that may run in any order.
-  virtual std::unique_ptr<engine> own_engine(const engine_spec& spec);
+  virtual solo_steps* solo() { return nullptr; }
 
   /// Says that sharing the job between engines cannot pay.
   void keep_whole() {
@@ -148,39 +125,5 @@ class job {
   traffic moved_before;
   std::vector<std::string> notes;
 };
-
-/// Whether other engines may take over from one that fails.
-enum class failover : std::uint8_t { none, allowed };
-
-/// One thing that runs chunks of a job. It lives for one call.
-class engine {
- public:
-  engine() = default;
-  engine(const engine&) = delete;
-  engine& operator=(const engine&) = delete;
-  virtual ~engine() = default;
-
-  /// Builds and allocates. It changes none of the user's data.
-  virtual void prepare() = 0;
-
-  virtual void run(interval chunk) = 0;
-
-  /// Hands over what it kept to itself, once every engine has run its last chunk.
-  virtual void finish() = 0;
-
-  /// After a `device_error`: changes `completed`, its chunks before the failure, to the indices
-  /// whose effects stay. Returns false if other engines cannot run the rest exactly once.
-  virtual bool salvage(interval_set& /*completed*/) { return false; }
-
-  /// Whether threads copy host data to it while it runs.
-  [[nodiscard]] virtual bool streams() const { return false; }
-
-  virtual void describe(spanwise::report& /*to*/) const {}
-
-  int cores = allowed_cores;  // The host cores that it may use; 0 for all.
-  traffic moved;
-};
-
-inline std::unique_ptr<engine> job::own_engine(const engine_spec& /*spec*/) { return nullptr; }
 
 }  // namespace spanwise::detail

@@ -6,9 +6,9 @@
 #include <span>
 #include <string>
 
-#include "kernel.hpp"
 #include "kernel_grid.hpp"
 #include "kernel_operand.hpp"
+#include "known_kernel.hpp"
 
 namespace spanwise::detail {
 

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "../core/spin_lock.hpp"
-#include "job.hpp"
+#include "launcher.hpp"
 
 namespace spanwise::detail {
 

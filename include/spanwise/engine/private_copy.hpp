@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "../opencl/delivery.hpp"
-#include "job.hpp"
+#include "launcher.hpp"
 
 namespace spanwise::detail {
 

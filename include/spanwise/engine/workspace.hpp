@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "job.hpp"
+#include "../opencl/transfer.hpp"
+#include "launcher.hpp"
 
 namespace spanwise::detail {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -10,8 +11,7 @@
 #include <vector>
 
 #include "../core/access.hpp"
-#include "../core/thread_pool.hpp"
-#include "../opencl/transfer.hpp"
+#include "../core/cache.hpp"
 
 namespace spanwise::detail {
 

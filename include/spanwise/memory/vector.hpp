@@ -14,7 +14,7 @@
 #include <utility>
 
 #include "../core/extent.hpp"
-#include "in_flight.hpp"
+#include "flight.hpp"
 #include "residency.hpp"
 
 namespace spanwise {
@@ -121,7 +121,7 @@ class vector {
     if (count > detail::max_count / std::ssize(initial)) {
       throw argument_error("a sw::vector must hold at most 2^62 bytes");
     }
-    return std::make_shared<detail::residency>(count, initial);
+    return detail::make_residency(count, initial);
   }
 
   template <class Range>

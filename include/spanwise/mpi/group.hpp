@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 
+#include "../core/team.hpp"
 #include "../schedule/history.hpp"
 #include "../trace/recorder.hpp"
 #include "node.hpp"

@@ -11,6 +11,8 @@
 #include <sched.h>
 #endif
 
+#include "../core/cores.hpp"
+#include "../opencl/inventory.hpp"
 #include "../policy/plan.hpp"
 #include "transport.hpp"
 

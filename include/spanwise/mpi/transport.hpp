@@ -67,8 +67,7 @@ class buffer {
  public:
   buffer() = default;
   explicit buffer(std::int64_t bytes)
-      : owner_(std::make_unique<residency>(bytes, std::array<std::byte, 1>{})),
-        data_(owner_->host()) {}
+      : owner_(make_residency(bytes, std::array<std::byte, 1>{})), data_(owner_->host()) {}
 
   [[nodiscard]] std::byte* data() const { return data_; }
 
@@ -78,7 +77,7 @@ class buffer {
   }
 
  private:
-  std::unique_ptr<residency> owner_;
+  std::shared_ptr<residency> owner_;
   std::byte* data_ = nullptr;
 };
 

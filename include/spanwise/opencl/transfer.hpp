@@ -15,25 +15,10 @@
 #include "../core/interval.hpp"
 #include "../core/thread_pool.hpp"
 #include "../core/timeline.hpp"
+#include "../core/traffic.hpp"
 #include "context.hpp"
 
 namespace spanwise::detail {
-
-/// What moving data has cost.
-struct traffic {
-  std::int64_t to_device = 0;
-  std::int64_t from_device = 0;
-  double migration_seconds = 0;  // Moving resident data, which later calls will not pay again.
-  double feeding_seconds = 0;    // Core time that feeders spent other than waiting.
-
-  traffic& operator+=(const traffic& more) {
-    to_device += more.to_device;
-    from_device += more.from_device;
-    migration_seconds += more.migration_seconds;
-    feeding_seconds += more.feeding_seconds;
-    return *this;
-  }
-};
 
 /// The steps that take one piece through a staging lane.
 struct pipeline_steps {
@@ -133,19 +118,6 @@ inline void transfer(context& device, direction way, cl_mem memory, interval byt
   if (timeline* const trace = timeline::active()) {
     trace->add(device.device.device_name, up ? "uploads" : "downloads", up ? "upload" : "download",
                start, "bytes", bytes.size());
-  }
-}
-
-/// Repeats one element over `bytes` of host memory.
-inline void fill_host(std::byte* to, std::int64_t bytes, std::span<const std::byte> element) {
-  const auto total = static_cast<std::size_t>(bytes);
-  const std::size_t cached = element.size() * std::max<std::size_t>(1, 16384 / element.size());
-  if (total == 0) return;
-  std::memcpy(to, element.data(), element.size());
-  for (std::size_t done = element.size(); done < total;) {
-    const std::size_t step = std::min({done, cached, total - done});
-    std::memcpy(to + done, to, step);
-    done += step;
   }
 }
 

@@ -7,7 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "../memory/validation.hpp"
+#include "../memory/air_traffic.hpp"
+#include "../memory/write_guard.hpp"
 #include "../schedule/automatic.hpp"
 #include "../schedule/recovery.hpp"
 #include "../trace/recorder.hpp"
@@ -62,14 +63,6 @@ inline std::vector<claim> claims_of(const plan& chosen, std::span<const argument
   return claims;
 }
 
-/// Waits for the async calls that use this call's memory. Only the first step of a call does.
-inline void await_conflicts(const plan& chosen, std::span<const argument> arguments) {
-  flight* const own = inside_body ? nullptr : air_traffic::own;
-  if (own != nullptr && !std::exchange(own->is_cleared, true))
-    return air_traffic::instance().clear(own, claims_of(chosen, arguments));
-  if (air_traffic::is_busy()) await_flights(claims_of(chosen, arguments));
-}
-
 /// Makes an async call's read-only host ranges resident, so that calls in flight upload them once.
 inline std::vector<std::shared_ptr<residency>> share_inputs(job& work) {
   std::vector<std::shared_ptr<residency>> shared;
@@ -84,8 +77,8 @@ inline std::vector<std::shared_ptr<residency>> share_inputs(job& work) {
 }
 
 /// Runs a job on `team`, which the plan has named or, if it is automatic, starts from.
-SPANWISE_NOINLINE inline void execute(const plan& chosen, std::span<const engine_spec> team,
-                                      job& work, kernel_history& history) {
+SPANWISE_NOINLINE inline void execute_on(const plan& chosen, std::span<const engine_spec> team,
+                                         job& work, kernel_history& history) {
   const interval range{0, work.space.count()};
   observer watcher(chosen.settings, work);
   work.checked = chosen.settings.checked;
@@ -112,10 +105,6 @@ SPANWISE_NOINLINE inline void execute(const plan& chosen, std::span<const engine
   for (const argument& each : work.arguments) {
     if (each.data.resident != nullptr) ++each.data.resident->calls_since_host_access;
   }
-}
-
-inline void execute(const plan& chosen, job& work, kernel_history& history) {
-  execute(chosen, chosen.team(), work, history);
 }
 
 }  // namespace spanwise::detail

@@ -8,7 +8,8 @@
 #include <utility>
 #include <variant>
 
-#include "../memory/in_flight.hpp"
+#include "../core/error.hpp"
+#include "../memory/flight.hpp"
 
 namespace spanwise {
 namespace detail {
@@ -47,16 +48,14 @@ class [[nodiscard]] future {
   /// False after `get`, and after a move.
   [[nodiscard]] bool valid() const { return call_ != nullptr; }
 
-  [[nodiscard]] bool ready() const {
-    return detail::air_traffic::instance().observe(checked(), false, false);
-  }
+  [[nodiscard]] bool ready() const { return detail::observe_flight(checked(), false, false); }
 
   /// Leaves an error for `get`.
-  void wait() const { detail::air_traffic::instance().observe(checked(), true, false); }
+  void wait() const { detail::observe_flight(checked(), true, false); }
 
   /// Waits, and then returns the call's result or throws its error.
   R get() {
-    detail::air_traffic::instance().observe(checked(), true, true);
+    detail::observe_flight(checked(), true, true);
     const auto call = std::move(call_);
     if (call->failure) std::rethrow_exception(call->failure);
     if constexpr (!std::is_void_v<R>) return std::move(*call->value);

@@ -2,11 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "../engine/job.hpp"
-#include "../opencl/derived_devices.hpp"
 #include "../schedule/any_balancer.hpp"
 
 namespace spanwise::detail {
@@ -21,32 +22,6 @@ struct engine_choice {
   std::int64_t reserved_cores = 0;
   std::int64_t parts = 1;
   std::shared_ptr<const cl::CommandQueue> queue{};  // Keeps spec.queue alive.
-
-  void resolve_into(std::vector<engine_spec>& team) const {
-    engine_spec resolved = spec;
-    if (from != source::given) resolved.device = &find().state();
-    if (reserved_cores == 0 && parts == 1) return team.push_back(resolved);
-    for (device_state* part : partition_device(*resolved.device, reserved_cores, parts))
-      team.emplace_back(resolved).device = part;
-  }
-
- private:
-  [[nodiscard]] const device& find() const {
-    const inventory& machine = immortal<inventory>();
-    if (from == source::best_cpu) {
-      if (!machine.cpus.empty()) return machine.cpus[0];
-      throw no_device(machine.missing("OpenCL CPU device", inventory::install_pocl));
-    }
-    if (from == source::best_gpu && !machine.gpus.empty()) return machine.gpus[0];
-    std::int64_t number = 0;
-    for (const device& each : machine.all) {
-      if (each.is_gpu() && number++ == gpu_number) return each;
-    }
-    throw no_device(
-        machine.missing(from == source::best_gpu ? "OpenCL GPU" : text("GPU number ", gpu_number),
-                        "install the GPU's OpenCL driver (nvidia-opencl-icd, intel-opencl-icd or "
-                        "rocm-opencl-icd)"));
-  }
 };
 
 /// What any policy comes down to.
@@ -56,11 +31,26 @@ struct plan {
   any_balancer balancer{};
   options settings{};
 
-  [[nodiscard]] std::vector<engine_spec> team() const {
-    std::vector<engine_spec> resolved;
-    for (const engine_choice& each : engines) each.resolve_into(resolved);
-    return resolved;
-  }
+  [[nodiscard]] std::vector<engine_spec> team() const;
 };
+
+/// What has been learned about one kernel.
+struct kernel_history;
+kernel_history& new_history();
+
+/// Checks a job, waits for the calls that it depends on, and runs it.
+void execute(const plan& chosen, job& work, kernel_history& history);
+
+/// Waits for the async calls that use this call's memory. Only the first step of a call does.
+void await_conflicts(const plan& chosen, std::span<const argument> arguments);
+
+/// Queues `run` as an async call, which keeps the `sw::vector`s among its arguments alive.
+void take_off(const plan& chosen, std::span<const argument> arguments,
+              const std::shared_ptr<flight>& call, std::function<void()> run);
+
+/// Makes each engine's likely share of a vector current in its memory.
+void prefetch(const plan& chosen, residency& data);
+
+[[noreturn]] void refuse_empty_split();
 
 }  // namespace spanwise::detail

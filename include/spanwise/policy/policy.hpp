@@ -6,8 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "execute.hpp"
-#include "prefetch.hpp"
+#include "plan.hpp"
 
 namespace spanwise {
 namespace detail {

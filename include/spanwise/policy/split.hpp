@@ -45,10 +45,7 @@ template <detail::split_part... Parts>
 split_policy split(const Parts&... parts) {
   detail::plan whole;
   (detail::add_to_split(whole, parts), ...);
-  if (whole.engines.empty()) {
-    throw no_device(detail::immortal<detail::inventory>().missing("device to split over",
-                                                                  detail::inventory::install_pocl));
-  }
+  if (whole.engines.empty()) detail::refuse_empty_split();
   return split_policy(std::move(whole));
 }
 

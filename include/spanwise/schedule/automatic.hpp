@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "../opencl/inventory.hpp"
 #include "recovery.hpp"
 
 namespace spanwise::detail {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "../engine/job.hpp"
+#include "../engine/engine.hpp"
 
 namespace spanwise::detail {
 
@@ -18,12 +18,6 @@ struct engine_totals {
   std::int64_t chunks = 0;
   double seconds = 0;
 };
-
-/// Calls that overlap may share one report.
-inline void publish_report(report& users, report finished) {
-  const std::lock_guard lock(fork_safe_mutexes<report>::next());
-  users = std::move(finished);
-}
 
 /// Tells the user about one call: its progress and its report. It also listens for a stop.
 class observer {

@@ -17,6 +17,7 @@
 #include "../balancer/adaptive.hpp"
 #include "../engine/device_engine.hpp"
 #include "../engine/host_engine.hpp"
+#include "../engine/solo_engine.hpp"
 #include "dispatcher.hpp"
 #include "history.hpp"
 #include "locality.hpp"
@@ -64,8 +65,8 @@ class scheduler {
     if (balancer_) deal_first_chunks();
     for (std::size_t e = 0; e < team_.size(); ++e) {
       if (balancer_ && members_[e].chunk.empty()) continue;
-      if (std::unique_ptr<engine> own = job_.own_engine(team_[e])) {
-        members_[e].runner = std::move(own);
+      if (solo_steps* const steps = job_.solo()) {
+        members_[e].runner = std::make_unique<solo_engine>(job_, *steps, team_[e]);
       } else if (team_[e].device == nullptr) {
         members_[e].runner =
             std::make_unique<host_engine>(job_, team_[e], history_.host_item_seconds);

@@ -4,7 +4,6 @@
 #include <type_traits>
 
 #include "conversion.hpp"
-#include "explorer.hpp"
 #include "operators.hpp"
 
 namespace spanwise {
@@ -33,7 +32,7 @@ SPANWISE_NOINLINE void record_loop(Test& test, Body& body) {
       proceed = std::true_type{};
     }
   };
-  explorer::current().loop(proceed.cell(), [&] { run(test); }, [&] { run(body); });
+  record_loop(proceed.cell(), [&] { run(test); }, [&] { run(body); });
 }
 
 }  // namespace detail
@@ -47,7 +46,7 @@ constexpr auto if_(const Condition& condition, Then&& then, Otherwise&& otherwis
   if constexpr (std::is_void_v<then_result> || std::is_void_v<other_result>) {
     const auto branch = [&] { condition ? void(then()) : void(otherwise()); };
     if constexpr (detail::recorded_scalar<Condition>) {
-      detail::explorer::current().scope(branch);
+      detail::record_scope(branch);
     } else {
       branch();
     }

@@ -34,7 +34,6 @@ class explorer {
     return *current_;
   }
 
-  /// The value of a recorded condition on the current path.
   SPANWISE_NOINLINE bool decide(node_id condition) {
     if (out_.at(condition).op == operation::constant) return out_.at(condition).immediate != 0;
     for (std::size_t earlier = floor_; earlier < depth_; ++earlier) {
@@ -56,12 +55,10 @@ class explorer {
     return made.taken;
   }
 
-  /// Records `code`, and merges its paths at its end.
   SPANWISE_NOINLINE void scope(function_ref<void()> code) {
     record_and_replay(operation::begin_scope, 1, [&] { run_scope(code); });
   }
 
-  /// Records a loop of two steps. Each sets `proceed`, and the loop ends when that is false.
   SPANWISE_NOINLINE void loop(const cell& proceed, function_ref<void()> test,
                               function_ref<void()> body) {
     record_and_replay(operation::begin_loop, thorough_ ? thorough_replays : 1,

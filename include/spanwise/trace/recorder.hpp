@@ -10,6 +10,7 @@
 
 #include "../core/compiler.hpp"
 #include "../core/error.hpp"
+#include "../core/function_ref.hpp"
 #include "tape.hpp"
 
 namespace spanwise::detail {
@@ -179,6 +180,15 @@ class recorder {
   std::pmr::monotonic_buffer_resource references_{std::pmr::new_delete_resource()};
   std::exception_ptr refusal_;
 };
+
+/// The value of a recorded condition on the current path.
+bool decide(node_id condition);
+
+/// Records `code`, and merges its paths at its end.
+void record_scope(function_ref<void()> code);
+
+/// Records a loop of two steps. Each sets `proceed`, and the loop ends when that is false.
+void record_loop(const cell& proceed, function_ref<void()> test, function_ref<void()> body);
 
 /// Whether this thread is recording. The answer is fixed within any one function; declaring that
 /// lets a host loop drop the recording half of `sw::while_`.

@@ -8,7 +8,6 @@
 
 #include "../core/compiler.hpp"
 #include "../core/scalar.hpp"
-#include "explorer.hpp"
 #include "recorder.hpp"
 
 namespace spanwise {
@@ -186,7 +185,7 @@ class value {
 
   /// A native branch: the body is recorded once for each answer.
   explicit(!std::same_as<T, bool>) operator bool() const {
-    return detail::explorer::current().decide(detail::node_as<bool>(*this));
+    return detail::decide(detail::node_as<bool>(*this));
   }
 
   template <detail::scalar U>

@@ -5,7 +5,6 @@
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
-#include <limits>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -13,36 +12,10 @@
 #include <utility>
 #include <vector>
 
-#include "residency.hpp"
+#include "flight.hpp"
+#include "replicas.hpp"
 
 namespace spanwise::detail {
-
-/// Memory that a call uses. A `sw::vector` or an OpenCL object stands at the address of its state.
-struct claim {
-  interval addresses;
-  bool writes = false;
-
-  static claim on_object(const void* object, bool writes) {
-    const auto address = reinterpret_cast<std::intptr_t>(object);
-    return {{address, address + (object != nullptr ? 1 : 0)}, writes};
-  }
-
-  [[nodiscard]] bool overlaps(interval other) const { return !(addresses & other).empty(); }
-  [[nodiscard]] bool contains(interval other) const { return (addresses & other) == other; }
-};
-
-/// An async call, as the calls around it see it.
-struct flight {
-  std::vector<claim>
-      claims;  // Until its body is inspected, whatever is not const counts as written.
-
-  bool is_cleared = false;  // It has waited for the calls before it.
-  bool finished = false;
-  std::exception_ptr failure;
-  std::uint64_t number = 0;
-  std::uint64_t reported_at =
-      std::numeric_limits<std::uint64_t>::max();  // The next call's number then.
-};
 
 /// Orders calls by the memory that they use, and lets async calls share their uploads.
 class air_traffic {
@@ -99,7 +72,6 @@ class air_traffic {
     changed_.notify_all();
   }
 
-  /// Returns whether the call has finished. `reports` says that the user is being handed its error.
   bool observe(flight& call, bool waits, bool reports) {
     std::unique_lock lock(mutex_);
     if (waits) changed_.wait(lock, [&] { return call.finished; });
@@ -119,7 +91,7 @@ class air_traffic {
       if (each.addresses == addresses && each.copies->size() == size) return each.copies;
     }
     return uploads_
-        .emplace_back(upload{addresses, std::make_shared<residency>(host, size, element_size)})
+        .emplace_back(upload{addresses, std::make_shared<replicas>(host, size, element_size)})
         .copies;
   }
 
@@ -182,12 +154,5 @@ class air_traffic {
   std::vector<upload> uploads_;
   std::uint64_t next_number_ = 0;
 };
-
-/// Makes this thread wait for the async calls that conflict with its own use of some memory.
-/// Code inside a call is covered by that call.
-inline void await_flights(std::span<const claim> claims) {
-  if (air_traffic::is_busy() && air_traffic::own == nullptr && !inside_body)
-    air_traffic::instance().clear(nullptr, claims);
-}
 
 }  // namespace spanwise::detail

@@ -11,8 +11,6 @@
 
 #include "device.hpp"
 
-// Devices that are not in `sw::devices()`: parts of a CPU, and devices in a user's own context.
-
 namespace spanwise::detail {
 
 /// `parts` sub-devices that share all but `reserved` of the device's cores as evenly as they can.
@@ -54,28 +52,6 @@ inline const std::vector<device_state*>& partition_device(device_state& whole,
     made.push_back(new device_state(
         id, nullptr, parts == 1 ? "" : text(", part ", made.size() + 1, " of ", parts)));
   return found = std::move(made);
-}
-
-/// The queue's device, in the queue's context. That context is kept for the rest of the process.
-inline device_state& device_of_queue(cl_command_queue queue) {
-  if (queue == nullptr) throw argument_error("sw::on was given an empty cl::CommandQueue");
-  struct registry {
-    std::mutex mutex;
-    std::map<std::pair<cl_context, cl_device_id>, device_state*> made;
-  };
-  const driver loader;
-  loader.require_own_process();
-  start_opencl();
-  auto* const users = loader.query<cl_context>(clGetCommandQueueInfo, queue,
-                                               cl_command_queue_info{CL_QUEUE_CONTEXT});
-  auto* const id = loader.query<cl_device_id>(clGetCommandQueueInfo, queue,
-                                              cl_command_queue_info{CL_QUEUE_DEVICE});
-  auto& known = immortal<registry>();
-  const std::lock_guard lock(known.mutex);
-  device_state*& found = known.made[{users, id}];
-  if (found == nullptr) found = new device_state(id, users);
-  found->open();
-  return *found;
 }
 
 }  // namespace spanwise::detail

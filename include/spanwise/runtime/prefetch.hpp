@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "../balancer/fixed.hpp"
+#include "../opencl/inventory.hpp"
+#include "../policy/plan.hpp"
 #include "../schedule/dispatcher.hpp"
-#include "plan.hpp"
 
 namespace spanwise::detail {
 
-/// Makes each engine's likely share of a vector current in its memory.
-inline void prefetch(const plan& chosen, residency& data) {
+SPANWISE_RUNTIME void prefetch(const plan& chosen, residency& data) {
   if (data.host_writers > 0)
     throw argument_error("let the result of write() go out of scope before prefetch");
   await_flights(std::array{claim::on_object(&data, false)});
