@@ -16,22 +16,36 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O3;-fopenmp-simd;${processor_flags}>")
 
-add_library(par_unseq_strict OBJECT peers/par_unseq.cpp peers/par_unseq_algorithms.cpp)
+add_library(par_unseq_strict OBJECT peers/par_unseq.cpp)
 add_library(par_unseq_fast OBJECT peers/par_unseq.cpp)
 target_compile_options(par_unseq_fast PRIVATE -ffast-math)
 add_library(opencl_peers OBJECT peers/boost_algorithms.cpp peers/boost_compute.cpp peers/raw_opencl.cpp)
 target_link_libraries(opencl_peers PRIVATE Boost::headers)
 
-add_executable(spanwise_benchmarks main.cpp algorithm_contests.cpp algorithms.cpp cpu.cpp gpu.cpp kernels.cpp
-               programs.cpp sharing.cpp)
-# Or the plain programs could not take square roots in vectors.
-set_source_files_properties(programs.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
-foreach(peer par_unseq_strict par_unseq_fast opencl_peers)
-  target_link_libraries(${peer} PRIVATE spanwise_strict TBB::tbb)
-  target_link_libraries(spanwise_benchmarks PRIVATE ${peer})
+add_library(contender_needs INTERFACE)
+target_link_libraries(contender_needs INTERFACE spanwise_quick TBB::tbb OpenMP::OpenMP_CXX)
+# Or plain C++ could not take square roots in vectors.
+target_compile_options(contender_needs INTERFACE -fno-math-errno)
+
+add_library(fast_math_cells OBJECT matrix/math.cpp)
+target_compile_options(fast_math_cells PRIVATE -ffast-math)
+set(parts par_unseq_strict par_unseq_fast opencl_peers fast_math_cells)
+foreach(element uint8_t word double record)
+  add_library(${element}_cells OBJECT matrix/algorithms.cpp matrix/arguments.cpp)
+  target_compile_definitions(${element}_cells PRIVATE ELEMENT=${element})
+  list(APPEND parts ${element}_cells)
 endforeach()
-target_link_libraries(spanwise_benchmarks PRIVATE spanwise_quick benchmark::benchmark TBB::tbb
-                      OpenMP::OpenMP_CXX PNG::PNG ${CMAKE_DL_LIBS})
+
+add_executable(spanwise_benchmarks main.cpp algorithm_contests.cpp algorithms.cpp cpu.cpp gpu.cpp kernels.cpp
+               programs.cpp sharing.cpp workloads.cpp matrix/cells.cpp matrix/math.cpp)
+foreach(part IN LISTS parts)
+  target_link_libraries(${part} PRIVATE contender_needs)
+endforeach()
+target_link_libraries(spanwise_benchmarks PRIVATE ${parts} contender_needs benchmark::benchmark PNG::PNG
+                      ${CMAKE_DL_LIBS})
+
+add_executable(spanwise_tables tables.cpp)
+target_link_libraries(spanwise_tables PRIVATE spanwise_strict)
 
 add_executable(spanwise_cold_start cold_start.cpp)
 target_link_libraries(spanwise_cold_start PRIVATE spanwise_strict)

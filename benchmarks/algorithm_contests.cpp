@@ -49,32 +49,3 @@ trial resident_trial(const std::string& work, std::int64_t size,
       [=] { return agrees(work, size, *number, work == "gpu_min_element" ? 0 : *number, read); }, 0,
       resets ? reset : nullptr};
 }
-
-void enter_on_host(const std::string& work, const std::string& contender, output kind,
-                   const std::function<std::int64_t(host_arrays&)>& run) {
-  for (const std::int64_t size : algorithm_sizes) {
-    enter("set_" + work, size, contender, [=]() -> trial {
-      const auto arrays = std::make_shared<host_arrays>(words(size), run_keys(size), samples(size));
-      if (kind != output::ignored) arrays->out.resize(static_cast<std::size_t>(size));
-      const auto number = std::make_shared<std::int64_t>();
-      trial made{[=] { *number = run(*arrays); },
-                 [=] {
-                   const std::int64_t count =
-                       kind == output::whole || kind == output::changed                ? size
-                       : kind == output::changed_front || kind == output::changed_keys ? *number
-                                                                                       : 0;
-                   return agrees("set_" + work, size, *number, count,
-                                 [&](std::int64_t first, std::int64_t length) {
-                                   return std::vector(arrays->out.begin() + first,
-                                                      arrays->out.begin() + first + length);
-                                 });
-                 }};
-      if (contender.starts_with("sw")) made.warm_up_seconds = 0.1;
-      if (kind >= output::changed)
-        made.reset = [=] {
-          arrays->out = kind == output::changed_keys ? arrays->keys : arrays->in;
-        };
-      return made;
-    });
-  }
-}

@@ -1,66 +1,13 @@
-// Scans, selections, searches and sorts: `automatic` on host data, and `gpu` on resident data.
+// Scans, selections, searches and sorts: on resident data under `gpu`, and a sort of host data
+// under `split`.
 
 #include "algorithms.hpp"
 
-#include "ours.hpp"
+#include "matrix/cells.hpp"
 
 namespace {
 
 constexpr auto is_chosen = [](auto x) { return (x & chosen_bit) != 0U; };
-
-template <class Run>
-void on_host(const std::string& work, output kind, Run run) {
-  enter_on_host(work, "sw automatic", kind, [run](host_arrays& a) -> std::int64_t {
-    if constexpr (std::is_void_v<decltype(run(a))>) {
-      run(a);
-      return 0;
-    } else {
-      return run(a);
-    }
-  });
-}
-
-void enter_host() {
-  using enum output;
-  using arrays = host_arrays&;
-  static const sw::any_policy& p = sw::automatic;
-  on_host("fill", whole, [](arrays a) { sw::fill(p, a.out, 7U); });
-  on_host("copy", whole, [](arrays a) { return sw::copy(p, a.in, a.out); });
-  on_host("for_each", changed, [](arrays a) { sw::for_each(p, a.out, [](auto& x) { x *= 3U; }); });
-  on_host("reverse", changed, [](arrays a) { sw::reverse(p, a.out); });
-  on_host("difference", whole, [](arrays a) { return sw::adjacent_difference(p, a.in, a.out); });
-  on_host("count_if", ignored, [](arrays a) { return sw::count_if(p, a.in, is_chosen); });
-  on_host("find", ignored,
-          [](arrays a) { return sw::find(p, a.keys, a.keys[a.keys.size() / 8 * 7]); });
-  on_host("all_of", ignored,
-          [](arrays a) { return sw::all_of(p, a.reals, [](auto x) { return x < 1; }); });
-  on_host("equal", ignored, [](arrays a) { return sw::equal(p, a.in, a.in); });
-  on_host("is_sorted", ignored, [](arrays a) { return sw::is_sorted(p, a.keys); });
-  on_host("min_element", ignored, [](arrays a) { return sw::min_element(p, a.reals); });
-  on_host("minmax", ignored, [](arrays a) { return sw::minmax_element(p, a.in).second; });
-  on_host("scan", whole, [](arrays a) { return sw::inclusive_scan(p, a.in, a.out); });
-  on_host("scan_float", whole, [](arrays a) {
-    return sw::transform_exclusive_scan(p, a.in, a.out, 0.F, sw::maximum{},
-                                        [](auto x) { return sw::cast<float>(x >> 8); });
-  });
-  on_host("copy_if", whole, [](arrays a) { return sw::copy_if(p, a.in, a.out, is_chosen); });
-  on_host("remove_if", changed_front, [](arrays a) { return sw::remove_if(p, a.out, is_chosen); });
-  on_host("unique", changed_keys, [](arrays a) { return sw::unique(p, a.out); });
-  on_host("partition", changed_unordered,
-          [](arrays a) { return sw::partition(p, a.out, is_chosen); });
-  on_host("sort", changed, [](arrays a) { sw::sort(p, a.out); });
-  on_host("sort_by", changed, [](arrays a) {
-    sw::stable_sort(p, a.out, [](auto x, auto y) { return x >> 4 < y >> 4; });
-  });
-  on_host("merge", whole, [](arrays a) {
-    const auto half = sw::views::slice(a.keys, 0, a.keys.size() / 2);
-    return sw::merge(p, half, half, a.out);
-  });
-  on_host("lower_bound", whole, [](arrays a) {
-    sw::lower_bound(p, sw::views::slice(a.keys, 0, 1 << 16),
-                    sw::views::transform(a.in, [](auto x) { return x >> 22; }), a.out);
-  });
-}
 
 struct gpu_arrays {
   sw::vector<word> in;
@@ -128,16 +75,16 @@ void enter_resident() {
 
 }  // namespace
 
-void enter_algorithms(bool has_gpu) {
-  enter_host();
-  if (!has_gpu) return;
+void enter_algorithms() {
   enter_resident();
   for (const auto& named : named_policies{
            {"host", sw::host}, {"gpu", sw::gpu}, {"sw split", sw::split(sw::host, sw::gpu)}}) {
-    enter_on_host("sort_split", named.first, output::changed,
-                  [policy = named.second](host_arrays& a) {
-                    sw::sort(policy, a.out);
-                    return 0;
-                  });
+    for (const std::int64_t size : algorithm_sizes) {
+      enter_cell<word>("sort_split", size, named.first, output::changed,
+                       [policy = named.second](cell_data<word>& a) {
+                         sw::sort(policy, a.out);
+                         return 0;
+                       });
+    }
   }
 }

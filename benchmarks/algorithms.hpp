@@ -31,28 +31,7 @@ trial resident_trial(const std::string& work, std::int64_t size,
                      const std::function<std::int64_t()>& run, const result_reader& read,
                      const std::function<void()>& reset, bool resets);
 
-/// The ranges of a contest on the host.
-struct host_arrays {
-  const std::vector<word>& in;
-  const std::vector<word>& keys;
-  const std::vector<float>& reals;
-  std::vector<word> out;
-};
-
-/// How a contest on the host treats `out`.
-enum class output : std::uint8_t {
-  ignored,
-  whole,             // It is written.
-  changed,           // It starts as the input, and all of it counts.
-  changed_front,     // The same, but only as many elements count as are returned.
-  changed_keys,      // It starts as the keys, and only as many elements count as are returned.
-  changed_unordered  // It starts as the input, and only the returned number counts.
-};
-
-void enter_on_host(const std::string& work, const std::string& contender, output kind,
-                   const std::function<std::int64_t(host_arrays&)>& run);
-
-void enter_par_unseq_algorithms();
 void enter_boost_algorithms();
 void enter_cuda_algorithms();
-void enter_algorithms(bool has_gpu);
+void enter_algorithms();
+void enter_matrix();

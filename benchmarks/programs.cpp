@@ -8,7 +8,7 @@ void enter_programs(bool has_gpu) {
       {"sw host", sw::host}, {"sw cpu", sw::cpu}, {"sw automatic", sw::automatic}};
   if (has_gpu) policies.emplace_back("sw gpu", sw::gpu);
   for (const auto& each : all_programs()) {
-    const std::string work = "program_" + each.first;
+    const std::string work = "program." + each.first;
     enter(work, 1, "OpenMP", [make = each.second]() -> trial {
       return {[problem = make({})] { problem.plain(); },
               [] { return true; }};  // It is the reference.
