@@ -64,6 +64,12 @@ TEST_CASE("floating-point arithmetic has the same bits everywhere") {
       random_values(4097, -1000.F, 1000.F), random_values(4097, 0.001, 255.0, 2));
 }
 
+TEST_CASE("a fraction that goes through an integer comes back as a positive zero") {
+  check_function(
+      [](auto x) { return sw::bit_cast<std::uint64_t>(sw::cast<double>(sw::cast<int>(x))); },
+      random_values(99, -2.0, 2.0));
+}
+
 TEST_CASE("constants keep every bit, as captures and as literals") {
   using limits = std::numeric_limits<float>;
   const auto body = [after_one = std::nextafter(1.F, 2.F), infinity = limits::infinity(),

@@ -10,11 +10,11 @@ TEST_SUITE_BEGIN("reductions");
 namespace {
 
 /// The documented order, written as a recursion.
-template <class T>
-T pairwise_sum(std::span<const T> values) {
+template <class T, class Op = std::plus<>>
+T pairwise(std::span<const T> values, Op op = {}) {
   if (values.size() == 1) return values[0];
   const std::size_t half = std::bit_floor(values.size() - 1);
-  return pairwise_sum(values.first(half)) + pairwise_sum(values.subspan(half));
+  return op(pairwise(values.first(half), op), pairwise(values.subspan(half), op));
 }
 
 /// x -> scale * x + shift, in wrapping arithmetic. Composition is associative and not commutative.
@@ -32,7 +32,7 @@ TEST_CASE_TEMPLATE("a floating-point sum has the same bits under every policy", 
   lengths.insert(lengths.end(), {16, 64, 65536, 1234567});
   for (const std::int64_t n : lengths) {
     const auto x = random_values<T>(n, -1, 3);
-    const T expected = T{0.25} + pairwise_sum<T>(x);
+    const T expected = T{0.25} + pairwise<T>(x);
     const sw::vector resident(x);
     for_each_policy(n, [&](const sw::any_policy& policy) {
       CHECK(sw::reduce(policy, x, T{0.25}) == expected);
@@ -41,12 +41,32 @@ TEST_CASE_TEMPLATE("a floating-point sum has the same bits under every policy", 
   }
 }
 
+TEST_CASE_TEMPLATE("the least and greatest follow that order too, among zeros and NaN", T, float,
+                   double) {
+  constexpr T nan = std::numeric_limits<T>::quiet_NaN();
+  unsigned seed = 0;
+  for (const auto& [low, high] : {std::pair<T, T>{-3, 5}, {-3, -1}, {2, 4}, {0, 0}}) {
+    for (const T special : {T{0}, -T{0}, nan, -nan, std::numeric_limits<T>::infinity()}) {
+      auto x = random_values<T>(5003, low, high, ++seed);
+      for (const int k : random_values(6, 1, 5002, seed)) x[k] = x[k / 64 * 64] = special;
+      const auto check = [&](auto op, T init) {
+        const T expected = op(init, pairwise<T>(x, op));
+        for (const sw::any_policy& policy : std::array<sw::any_policy, 2>{sw::host, sw::cpu})
+          CHECK(sw::detail::bits_of(sw::reduce(policy, x, init, op)) ==
+                sw::detail::bits_of(expected));
+      };
+      check(sw::maximum{}, -9);
+      check(sw::minimum{}, 9);
+    }
+  }
+}
+
 TEST_CASE("a dot product is not contracted, at any group size") {
   const auto a = random_values(4097, -1.F, 1.F);
   const auto b = random_values(4097, -1.F, 1.F, 2);
   std::vector<float> products(a.size());
   std::transform(a.begin(), a.end(), b.begin(), products.begin(), std::multiplies{});
-  const float expected = pairwise_sum<float>(products);
+  const float expected = pairwise<float>(products);
   for_each_policy(4097, [&](const sw::any_policy& policy) {
     CHECK(sw::transform_reduce(policy, a, b, 0.F) == expected);
     for (const int group : {12, 64})

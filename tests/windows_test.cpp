@@ -114,6 +114,19 @@ TEST_CASE("offsets may be loop counters, or depend on data") {
   }
 }
 
+TEST_CASE("a step along an axis without a radius throws, also far from the edges") {
+  const std::vector<int> x(30 * 40);
+  std::vector<int> y(x.size());
+  for_each_policy(std::ssize(x), [&](const sw::any_policy& policy) {
+    check_throws<sw::index_error>("radius", [&] {
+      sw::parallel_for(
+          policy, sw::extent{30, 40},
+          [](auto at, auto w, auto& out) { out = at[0] == 15 && at[1] == 20 ? w(0, 1) : w(1, 0); },
+          sw::window(x, {1, 0}), y);
+    });
+  });
+}
+
 TEST_CASE("an offset beyond the radius, or writing the window's range, throws") {
   std::vector x(257, 0);
   x[100] = 2;

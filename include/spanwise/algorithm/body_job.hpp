@@ -128,7 +128,10 @@ class body_job : public recorded_job {
   auto bind([[maybe_unused]] host_setting& setting, std::index_sequence<K...> /*all*/) {
     return host_body<Rank, callable,
                      decltype(std::get<K>(kinds_).template on_host<Checked>(setting, 0))...>{
-        body_, {std::get<K>(kinds_).template on_host<Checked>(setting, starts[K])...}};
+        body_,
+        {std::get<K>(kinds_).template on_host<Checked>(setting, starts[K])...},
+        ((std::get<K>(kinds_).data.size * std::int64_t{sizeof(typename Kinds::plain)}) + ... + 0) >
+            cache_bytes};
   }
 
   index_for<Rank, recorded_index> record_index(const recorded_index& linear) const {

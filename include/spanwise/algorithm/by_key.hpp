@@ -72,6 +72,8 @@ struct keyed_scan : keyed_rule<T, std::tuple<>, Same, Op> {
 /// The start of a run writes its own key, and the value of the run before.
 template <class Key, class T, class Same, class Op>
 struct keyed_reduce : keyed_rule<T, Key, Same, Op> {
+  static constexpr bool reduces_runs = true;
+
   std::int64_t room;
 
   static appending appending_of(int number) {

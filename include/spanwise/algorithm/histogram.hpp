@@ -50,13 +50,26 @@ SPANWISE_HOST_LOOP void tally_on_host(interval chunk, std::int64_t* counts, std:
   SPANWISE_ASSUME(!is_recording());
   HostBody body = shared;
   std::array<std::uint32_t, 512> chosen;
+  // Neighbours often share a bin, and would wait for each other's counts.
+  constexpr std::size_t ways = 4;
+  constexpr std::uint32_t most_spread = 256;
+  const bool spreads = bins <= most_spread && chunk.size() >= 8192 && chunk.size() >> 32 == 0;
+  std::array<std::array<std::uint32_t, most_spread + 8>, ways> spread;
+  if (spreads) spread = {};
   while (!chunk.empty()) {
     const interval part = chunk.take(chosen.size());
     walk(part, [&](const auto& position) {
       chosen[static_cast<std::size_t>(position.index - part.first)] =
           std::min(body(position), bins);
     });
-    for (std::size_t k = 0; k < static_cast<std::size_t>(part.size()); ++k) ++counts[chosen[k]];
+    std::size_t k = 0;
+    for (; spreads && k + ways <= static_cast<std::size_t>(part.size()); k += ways) {
+      for (std::size_t way = 0; way < ways; ++way) ++spread[way][chosen[k + way]];
+    }
+    for (; k < static_cast<std::size_t>(part.size()); ++k) ++counts[chosen[k]];
+  }
+  for (std::size_t way = 0; spreads && way < ways; ++way) {
+    for (std::uint32_t bin = 0; bin < bins; ++bin) counts[bin] += spread[way][bin];
   }
 }
 

@@ -50,9 +50,16 @@ class host_chain {
     return {first, std::min(first + block_, last_)};
   }
 
-  /// The same part of the block that this thread will probably draw next, if it is worth fetching.
+  /// The same part of the block that this thread will probably draw  next.
   [[nodiscard]] interval likely_next(interval part) const {
     return {part.first + lap_, std::min(part.last + lap_, last_)};
+  }
+
+  /// Whether to keep the turn through all of a block's work. That holds up the other threads, which
+  /// pays only if there is at most one, and it has much to do before its own turn.
+  [[nodiscard]] bool may_lead(interval block, bool is_quick_to_sum) const {
+    return team_ <= (is_quick_to_sum ? 1 : 2) &&
+           turn_.load(std::memory_order_acquire) == block.first;
   }
 
   /// Returns false if the turn will never come.
@@ -67,20 +74,21 @@ class host_chain {
   void end_turn(interval block) { turn_.store(block.last, std::memory_order_release); }
 
  private:
-  static constexpr std::int64_t cached_items = 1 << 21;
   static constexpr double seconds_worth_a_thread = 6e-6;
   static constexpr double seconds_worth_a_block = 15e-6;
 
   host_chain(interval range, int team, std::int64_t block)
-      : last_(range.last),
+      : team_(team),
+        last_(range.last),
         block_(block),
-        lap_(range.size() > cached_items ? team * block : range.size()),
+        lap_(team * block),
         drawn_(range.first),
         turn_(range.first) {}
 
+  int team_;
   std::int64_t last_;
   std::int64_t block_;
-  std::int64_t lap_;  // To a thread's next block, or past the end if all is likely to be cached.
+  std::int64_t lap_;  // To a thread's next block.
   std::atomic<bool> is_broken_ = false;
   alignas(64) std::atomic<std::int64_t> drawn_;
   alignas(64) std::atomic<std::int64_t> turn_;

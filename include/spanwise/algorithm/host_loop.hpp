@@ -107,19 +107,20 @@ struct host_body {
 
   held body;
   std::tuple<Views...> views;
+  bool is_uncached;  // Prefetching slows the reading of what is in a cache already.
 
   SPANWISE_INLINE void prefetch(interval part) const {
     const auto ask = [&](const auto& view) {
       if constexpr (requires { view.prefetch(part); }) view.prefetch(part);
     };
-    std::apply([&](const auto&... view) { (ask(view), ...); }, views);
+    if (is_uncached) std::apply([&](const auto&... view) { (ask(view), ...); }, views);
   }
 
   template <bool Interior>
   SPANWISE_INLINE auto operator()(const host_position<Rank, Interior>& position) {
     index_for<Rank, std::int64_t> index;
     if constexpr (Rank == 1) {
-      index = position.at[0];
+      index = known_range<Interior>(position.at[0]);
     } else {
       index = position.at;
     }
@@ -130,10 +131,17 @@ struct host_body {
         views);
   }
 
+  /// Lets the compiler drop a test for the first index, which would take 64-bit lanes.
+  template <bool Interior>
+  SPANWISE_INLINE static std::int64_t known_range(std::int64_t index) {
+    constexpr bool is_positive = Interior && (requires { Views::keeps_first_index_out; } || ...);
+    return is_positive && index < 1 ? 1 : index;
+  }
+
   /// For a body with views, in one dimension.
-  template <class Position, class Visitor>
-  SPANWISE_INLINE void visit(const Position& position, const Visitor& visitor) {
-    std::int64_t index = position.index;
+  template <bool Interior, class Visitor>
+  SPANWISE_INLINE void visit(const host_position<1, Interior>& position, const Visitor& visitor) {
+    std::int64_t index = known_range<Interior>(position.index);
     std::apply([&](const auto&... view) { body.visit(visitor, index, view(position)...); }, views);
   }
 };

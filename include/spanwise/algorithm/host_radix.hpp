@@ -152,7 +152,7 @@ class host_radix {
     on_each_share([&](interval part, places& counts) { count(data.keys, part, shift, counts); });
     std::array<interval, 256> parts;
     std::size_t part_count = 0;
-    for (std::size_t d = 0, sum = 0; d < 256; ++d) {
+    for (std::size_t d = 0, sum = 0; d < 256 && std::cmp_less(sum, size); ++d) {
       const auto first = static_cast<std::int64_t>(sum);
       for (places& own : next) sum += static_cast<std::size_t>(std::exchange(own[d], sum));
       parts[part_count] = {first, static_cast<std::int64_t>(sum)};

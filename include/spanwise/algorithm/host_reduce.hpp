@@ -1,15 +1,48 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <type_traits>
 
+#include "../trace/select.hpp"
 #include "tree.hpp"
 
 // The loops that reduce a subtree of a body's results on one thread.
 
 namespace spanwise::detail {
+
+template <class Op>
+concept finds_extreme =
+    std::derived_from<Op, extreme_function<true>> || std::derived_from<Op, extreme_function<false>>;
+
+/// Integers come to the same in any order under these, so a plain loop will do.
+template <class Op, class T>
+concept in_any_order = std::integral<T> && !std::same_as<T, bool> &&
+                       (std::same_as<Op, std::plus<>> || finds_extreme<Op>);
+
+template <class T, class Op>
+class any_order_total {
+ public:
+  SPANWISE_INLINE void add(Op& op, T next) {
+    total_ = combine<held>(op, total_, static_cast<held>(next));
+  }
+  [[nodiscard]] T value() const { return static_cast<T>(total_); }
+
+ private:
+  // A sum may wrap on the way.
+  using held = std::conditional_t<finds_extreme<Op>, T, std::make_unsigned_t<T>>;
+
+  held total_ = !finds_extreme<Op>                              ? 0
+                : std::derived_from<Op, extreme_function<true>> ? std::numeric_limits<held>::min()
+                                                                : std::numeric_limits<held>::max();
+};
 
 /// An operator that mostly keeps its left operand, and can tell cheaply when it might not.
 template <class Op, class T>
@@ -20,17 +53,69 @@ template <class Op, class T>
 concept settling =
     skimming<Op, T> && requires(const Op& op, const T& value) { op.is_final(value); };
 
+/// The least and greatest of some floats, found from their bits, which vectorise in any order.
+template <std::floating_point T>
+class float_bounds {
+ public:
+  SPANWISE_INLINE void add(T value) {
+    const auto bits = std::bit_cast<signed_bits>(value);
+    low_ = std::min(low_, bits);
+    high_ = std::max(high_, bits);
+    most_negative_ = std::max(most_negative_, static_cast<unsigned_bits>(bits));
+  }
+
+  /// Not with NaN, or a zero that might tie with the other zero.
+  [[nodiscard]] bool ignores_order(bool wants_greatest) const {
+    return !std::isnan(std::bit_cast<T>(high_)) && !std::isnan(std::bit_cast<T>(most_negative_)) &&
+           (extreme(wants_greatest) != 0 || low_ != std::numeric_limits<signed_bits>::min());
+  }
+
+  [[nodiscard]] T extreme(bool wants_greatest) const {
+    if (wants_greatest) return std::bit_cast<T>(high_ >= 0 ? high_ : low_);
+    return low_ < 0 ? std::bit_cast<T>(most_negative_) : std::bit_cast<T>(low_);
+  }
+
+ private:
+  using signed_bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+  using unsigned_bits = std::make_unsigned_t<signed_bits>;
+
+  signed_bits low_ = std::numeric_limits<signed_bits>::max();
+  signed_bits high_ = std::numeric_limits<signed_bits>::min();
+  unsigned_bits most_negative_ = 0;
+};
+
+template <class T, class Op, class Walk, class HostBody>
+SPANWISE_INLINE T extreme_of_floats(interval rest, Op& op, const Walk& walk, HostBody& body) {
+  constexpr bool wants_greatest = std::derived_from<Op, extreme_function<true>>;
+  std::array<T, 4096 / sizeof(T)> values;
+  tree_builder<T> tree;
+  for (const interval all = rest;;) {
+    const interval part = rest.take(values.size());
+    float_bounds<T> bounds;
+    walk(part, [&](const auto& position) {
+      bounds.add(values[static_cast<std::size_t>(position.index - part.first)] =
+                     static_cast<T>(body(position)));
+    });
+    const T found = bounds.ignores_order(wants_greatest)
+                        ? bounds.extreme(wants_greatest)
+                        : reduce_array<T>(part, op, values.data(), part.first);
+    if (part == all) return found;
+    tree.push(op, part, found);
+    if (rest.empty()) return tree.finish(op);
+  }
+}
+
 template <class T, class Op, class Walk, class HostBody>
 SPANWISE_HOST_LOOP T reduce_on_host(interval subtree, Op& op, const Walk& walk,
                                     const HostBody& shared) {
   SPANWISE_ASSUME(!is_recording());
   HostBody body = shared;
-  if constexpr (std::integral<T> && !std::same_as<T, bool> && std::same_as<Op, std::plus<>>) {
-    std::make_unsigned_t<T> sum = 0;  // Integers add to the same in any order.
-    walk(subtree, [&](const auto& position) {
-      sum += static_cast<decltype(sum)>(static_cast<T>(body(position)));
-    });
-    return static_cast<T>(sum);
+  if constexpr (in_any_order<Op, T>) {
+    any_order_total<T, Op> total;
+    walk(subtree, [&](const auto& position) { total.add(op, static_cast<T>(body(position))); });
+    return total.value();
+  } else if constexpr (finds_extreme<Op> && (std::same_as<T, float> || std::same_as<T, double>)) {
+    return extreme_of_floats<T>(subtree, op, walk, body);
   } else {
     return fold_subtree<T>(op, subtree, [&](interval part, auto take) {
       if (const std::int64_t ahead = part.last + prefetch_distance;

@@ -8,22 +8,43 @@
 #include <utility>
 #include <vector>
 
+#include "host_reduce.hpp"
 #include "parallel_for.hpp"
-#include "tree.hpp"
 
 namespace spanwise::detail {
 
+/// The value of the tree over 1 to 16 elements, with one jump for all lengths.
+template <class T, std::size_t Most = 16, class Op, class Element>
+SPANWISE_INLINE T reduce_few(Op& op, const Element* values, std::size_t size) {
+  if constexpr (Most > 1) {
+    if (size != Most) return reduce_few<T, Most - 1>(op, values, size);
+  }
+  return root_of<Most, T>(op, values);
+}
+
 /// The value of the tree over a run that is not empty.
 template <class T, class Op, class Element>
-T reduce_run(Op& op, std::span<const Element> run) {
-  const auto take_last_subtree = [&] {
-    const std::int64_t size = std::ssize(run) & -std::ssize(run);
-    run = run.first(run.size() - static_cast<std::size_t>(size));
-    return reduce_array<T>({0, size}, op, run.data() + run.size(), 0);
-  };
-  T value = take_last_subtree();
-  while (!run.empty()) value = combine_on_host<T>(op, take_last_subtree(), std::move(value));
-  return value;
+SPANWISE_INLINE T reduce_run(Op& op, std::span<const Element> run) {
+  if constexpr (in_any_order<Op, T>) {
+    any_order_total<T, Op> total;
+    for (const Element& each : run) total.add(op, static_cast<T>(each));
+    return total.value();
+  } else {
+    constexpr std::size_t few = device_value<T> && sizeof(T) <= 32 ? 16 : 1;
+    std::size_t rest = (run.size() - 1) / few * few;
+    T value = reduce_few<T, few>(op, run.data() + rest, run.size() - rest);
+    while (rest > 0) {
+      const std::size_t size = rest & -rest;
+      const Element* const first = run.data() + (rest -= size);
+      value = combine<T>(op,
+                         size == few ? root_of<few, T>(op, first)
+                         : size == 2 * few
+                             ? root_of<2 * few, T>(op, first)
+                             : reduce_array<T>({0, static_cast<std::int64_t>(size)}, op, first, 0),
+                         std::move(value));
+    }
+    return value;
+  }
 }
 
 inline constexpr std::int64_t host_part = 1 << 16;

@@ -2,18 +2,22 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
-#include "../core/compress.hpp"
+#include "../core/prefix_sums.hpp"
 #include "host_chain.hpp"
 #include "temporary.hpp"
 #include "tree.hpp"
 
-// One thread's part of a scan and of a selection. `scan_job.hpp` describes their rules.
+// One thread's part of a scan. `scan_job.hpp` describes its rule. `carry` may be empty only for a
+// block of one index.
 
 namespace spanwise::detail {
 
@@ -53,7 +57,12 @@ SPANWISE_INLINE void scan_in_strands(Op& op, T* values, std::int64_t size, std::
   }
 }
 
-/// `carry` may be empty only for a block of one index.
+template <class Rule>
+concept adds_in_vectors =
+    sums_in_vectors<typename Rule::value> && std::same_as<decltype(Rule::op), std::plus<>>;
+
+/// For sums of integers, and for floating-point values, whose operators take several cycles: a
+/// block is scanned on its own, and the carry is added in vectors.
 template <class Rule, class Walk, class HostBody>
 SPANWISE_HOST_LOOP void scan_on_host(host_chain& chain, std::optional<typename Rule::value>& carry,
                                      scan_progress<std::int64_t> progress, const Walk& walk,
@@ -63,22 +72,29 @@ SPANWISE_HOST_LOOP void scan_on_host(host_chain& chain, std::optional<typename R
   HostBody body = shared;
   Rule& rule = body.body.body;
   spare_array<T> value_memory(chain.block_size());
-  spare_array<typename Rule::kept> kept_memory(chain.block_size());
   T* const values = value_memory.data();
-  auto* const kept = kept_memory.data();
-  constexpr bool keeps = !std::is_empty_v<typename Rule::kept>;
 
   for (interval block; !(block = chain.draw()).empty();) {
-    walk(block, [&](const auto& position) {
-      auto [value, other] = body(position);
-      values[position.index - block.first] = std::move(value);
-      if constexpr (keeps) kept[position.index - block.first] = std::move(other);
-    });
-    const std::int64_t length = divide_up(block.size(), scan_strands);
-    scan_in_strands(rule.op, values, block.size(), length, [&](interval part) {
-      // Memory would otherwise idle.
-      body.prefetch(chain.likely_next({block.first + part.first, block.first + part.last}));
-    });
+    const auto load = [&](interval part) {
+      walk(part, [&](const auto& position) {
+        values[position.index - block.first] = body(position).first;
+      });
+    };
+    const std::int64_t length = divide_up(block.size(), adds_in_vectors<Rule> ? 1 : scan_strands);
+    if constexpr (adds_in_vectors<Rule>) {
+      T sum = 0;
+      for (interval rest = block; !rest.empty();) {
+        const interval part = rest.take(512);
+        load(part);
+        sum = prefix_sums(values + (part.first - block.first), part.size(), sum);
+      }
+    } else {
+      load(block);
+      scan_in_strands(rule.op, values, block.size(), length, [&](interval part) {
+        // Memory would otherwise idle.
+        body.prefetch(chain.likely_next({block.first + part.first, block.first + part.last}));
+      });
+    }
 
     if (!chain.await_turn(block)) return;
     std::array<std::optional<T>, scan_strands> prefixes;
@@ -92,7 +108,7 @@ SPANWISE_HOST_LOOP void scan_on_host(host_chain& chain, std::optional<typename R
 
     const auto emit = [&](const auto& position, const T& before, const T& through) {
       body.visit(position, [&](std::int64_t index, const auto&... get) {
-        rule.emit(progress, index, before, through, kept[position.index - block.first], get...);
+        rule.emit(progress, index, before, through, std::tuple<>(), get...);
       });
     };
     prefix = prefixes.begin();
@@ -103,76 +119,79 @@ SPANWISE_HOST_LOOP void scan_on_host(host_chain& chain, std::optional<typename R
       walk(strand.take(1), [&](const auto& position) {
         emit(position, start, *prefix ? combine<T>(rule.op, start, first) : first);
       });
-      walk(strand, [&](const auto& position) {
-        const std::int64_t k = position.index - block.first;
-        emit(position, combine<T>(rule.op, start, values[k - 1]),
-             combine<T>(rule.op, start, values[k]));
-      });
+      while (!strand.empty()) {
+        const interval part = strand.take(256 - (strand.first - block.first) % 256);
+        if constexpr (adds_in_vectors<Rule>) body.prefetch(chain.likely_next(part));
+        walk(part, [&](const auto& position) {
+          const std::int64_t k = position.index - block.first;
+          emit(position, combine<T>(rule.op, start, values[k - 1]),
+               combine<T>(rule.op, start, values[k]));
+        });
+      }
     }
   }
 }
 
+/// For operators that are quick to follow one another: a block is summed, and then scanned from
+/// the carry. One whose turn has come already needs only the second pass.
 template <class Rule, class Walk, class HostBody>
-SPANWISE_HOST_LOOP void select_on_host(host_chain& chain, std::int64_t& counted, const Walk& walk,
-                                       const HostBody& shared) {
+SPANWISE_HOST_LOOP void sum_and_scan_on_host(host_chain& chain,
+                                             std::optional<typename Rule::value>& carry,
+                                             scan_progress<std::int64_t> progress, const Walk& walk,
+                                             const HostBody& shared) {
   SPANWISE_ASSUME(!is_recording());
-  using T = typename Rule::kept;
+  using T = typename Rule::value;
   HostBody body = shared;
-  const Rule& rule = body.body.body;
-  spare_array<T> chosen_memory(chain.block_size());
-  spare_array<T> other_memory(Rule::partitions ? chain.block_size() : 0);
-  T* const chosen = chosen_memory.data();
-  T* const others = other_memory.data();
+  Rule& rule = body.body.body;
+  spare_array<T> value_memory(chain.block_size());
+  spare_array<typename Rule::kept> kept_memory(chain.block_size());
+  T* const values = value_memory.data();
+  auto* const kept = kept_memory.data();
+  const auto step = [&](const auto& position, T& sum, const T& through, const auto& other) {
+    body.visit(position, [&](std::int64_t index, const auto&... get) {
+      rule.emit(progress, index, sum, through, other, get...);
+    });
+    sum = through;
+  };
 
   for (interval block; !(block = chain.draw()).empty();) {
-    std::int64_t count = 0;
-    if constexpr (device_value<T> && std::is_default_constructible_v<T> && sizeof(T) <= 32) {
-      std::array<T, 256> elements;
-      std::array<std::int32_t, 256> flags;
-      for (interval rest = block; !rest.empty();) {
-        const interval part = rest.take(flags.size());
-        body.prefetch(interval{part.first + prefetch_distance, part.last + prefetch_distance} &
-                      block);
-        walk(part, [&](const auto& position) {
-          const auto k = static_cast<std::size_t>(position.index - part.first);
-          const auto [flag, element] = body(position);
-          flags[k] = static_cast<std::int32_t>(flag);
-          elements[k] = element;
-        });
-        if constexpr (Rule::partitions)
-          compress(others + (part.first - block.first - count), elements.data(), flags.data(),
-                   part.size(), 0);
-        count += compress(chosen + count, elements.data(), flags.data(), part.size(), 1);
-      }
-    } else {
+    if (chain.may_lead(block, std::integral<T>) && carry) {
+      T sum = *carry;
       walk(block, [&](const auto& position) {
-        auto [flag, element] = body(position);
-        if (flag != 0) {
-          chosen[count++] = std::move(element);
-        } else if constexpr (Rule::partitions) {
-          others[position.index - block.first - count] = std::move(element);
-        }
+        const auto [value, other] = body(position);
+        step(position, sum, combine<T>(rule.op, sum, value), other);
       });
+      carry = sum;
+      chain.end_turn(block);
+      continue;
     }
+    walk(block, [&](const auto& position) {
+      auto [value, other] = body(position);
+      values[position.index - block.first] = std::move(value);
+      if constexpr (!std::is_empty_v<typename Rule::kept>)
+        kept[position.index - block.first] = std::move(other);
+    });
+    T total = values[0];
+    for (std::int64_t k = 1; k < block.size(); ++k)
+      total = combine<T>(rule.op, std::move(total), values[k]);
 
     if (!chain.await_turn(block)) return;
-    const std::int64_t before = std::exchange(counted, counted + count);
+    const bool is_first = !carry;
+    T sum = is_first ? total : *carry;
+    carry = is_first ? total : combine<T>(rule.op, sum, total);
     chain.end_turn(block);
-
-    // The next block may be reading this one's last element.
-    if (rule.is_in_place && before + count == block.last) continue;
-    const auto put = [&](auto is_chosen, T* elements, std::int64_t first, std::int64_t size) {
-      walk(block.front(size), [&](const auto& position) {
+    if (is_first) {
+      walk(block, [&](const auto& position) { step(position, sum, total, kept[0]); });
+      continue;
+    }
+    for (interval rest = block; !rest.empty();) {
+      const interval part = rest.take(256);
+      body.prefetch(chain.likely_next(part));  // Memory would otherwise idle.
+      walk(part, [&](const auto& position) {
         const std::int64_t k = position.index - block.first;
-        body.visit(position, [&](std::int64_t, const auto& /*in*/, const auto&... outs) {
-          store(std::get<is_chosen ? 0 : 1>(std::tie(outs...))()[first + k],
-                std::move(elements[k]));
-        });
+        step(position, sum, combine<T>(rule.op, sum, values[k]), kept[k]);
       });
-    };
-    put(std::true_type{}, chosen, before, std::clamp<std::int64_t>(rule.room - before, 0, count));
-    if constexpr (Rule::partitions)
-      put(std::false_type{}, others, block.first - before, block.size() - count);
+    }
   }
 }
 

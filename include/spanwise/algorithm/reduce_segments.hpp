@@ -46,7 +46,8 @@ class segments_job final : public recorded_job {
   }
 
   /// A segment that would keep one thread busy for long is set aside for all threads to share.
-  void run_on_host(interval chunk) override {
+  SPANWISE_HOST_LOOP void run_on_host(interval chunk) override {
+    SPANWISE_ASSUME(!is_recording());
     host_setting setting{arguments, space, chunk};
     const auto segment_at = in_.template on_host<true>(setting, 0);
     target* const out = Out::elements(described_[2]);
@@ -58,11 +59,9 @@ class segments_job final : public recorded_job {
         store(out[index], init_);
       } else if (const std::span run(&segment[0], static_cast<std::size_t>(segment.size()));
                  segment.size() < too_long) {
-        store(out[index], combine_on_host<T>(op_, init_, reduce_run<T>(op_, run)));
+        store(out[index], combine<T>(op_, init_, reduce_run<T>(op_, run)));
       } else {
-        const std::lock_guard lock(mutex_);
-        long_runs_.push_back(run);
-        long_targets_.push_back(&out[index]);
+        set_aside(run, out[index]);
       }
     }
   }
@@ -70,6 +69,12 @@ class segments_job final : public recorded_job {
  private:
   using element = typename Segments::plain;
   using target = typename Out::plain;
+
+  SPANWISE_NOINLINE void set_aside(std::span<const element> run, target& result) {
+    const std::lock_guard lock(mutex_);
+    long_runs_.push_back(run);
+    long_targets_.push_back(&result);
+  }
 
   /// The four functions that kernels/reduce_segments.cl calls.
   void record(tape& output) override {

@@ -13,7 +13,9 @@
 #include "../engine/solo_steps.hpp"
 #include "../view/operand.hpp"
 #include "body_job.hpp"
+#include "host_keyed.hpp"
 #include "host_scan.hpp"
+#include "host_select.hpp"
 
 // Scans, selections and reductions by key are one job under different rules. A rule has:
 //
@@ -32,6 +34,8 @@ struct scan_rule : checks_itself {
   using kept = Kept;
   static constexpr bool takes_getters = true;
   static constexpr bool selects = false;  // Its values are 0 or 1, and the host compacts.
+
+  static constexpr bool reduces_runs = false;
 
   static std::int64_t take_count(Value& /*total*/) { return 0; }
 
@@ -73,8 +77,12 @@ class scan_job final : public body_job<Recordable, 1, Body, Kinds...>, scan_step
         this->with_host_body(piece, [&](const auto& walk, const auto& body) {
           if constexpr (Rule::selects) {
             select_on_host<Rule>(chain, counted, walk, body);
-          } else {
+          } else if constexpr (Rule::reduces_runs) {
+            reduce_keyed_on_host<Rule>(chain, *carry_, {counted, piece.last}, walk, body);
+          } else if constexpr (std::floating_point<value> || adds_in_vectors<Rule>) {
             scan_on_host<Rule>(chain, carry_, {counted, piece.last}, walk, body);
+          } else {
+            sum_and_scan_on_host<Rule>(chain, carry_, {counted, piece.last}, walk, body);
           }
         });
       });

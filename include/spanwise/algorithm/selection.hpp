@@ -35,11 +35,25 @@ struct select_rule : scan_rule<std::uint32_t, T> {
   template <class Index, class In, class... Outs>
   auto operator()(const Index& index, const In& in, const Outs&... /*outs*/) const {
     const auto element = in();
+    return std::pair(flag_of(index, element), kept_of(element));
+  }
+
+  template <class Index, class Element>
+  auto flag_of(const Index& index, const Element& element) const {
     if constexpr (Kept == keeping::run_starts) {
-      return std::pair(starts_run(index, test, element), element.second);
+      return starts_run(index, test, element);
     } else {
-      const auto matches = cast<std::uint32_t>(truth(index, call_user(test, element)));
-      return std::pair(matches ^ constant < Kept == keeping::others ? 1U : 0U >, element);
+      constexpr std::uint32_t flip = Kept == keeping::others ? 1 : 0;
+      return cast<std::uint32_t>(truth(index, call_user(test, element))) ^ constant<flip>;
+    }
+  }
+
+  template <class Element>
+  static const auto& kept_of(const Element& element) {
+    if constexpr (Kept == keeping::run_starts) {
+      return element.second;
+    } else {
+      return element;
     }
   }
 

@@ -63,13 +63,14 @@ class tree_builder {
   std::vector<std::pair<interval, T>> open_;
 };
 
-template <std::size_t Count, class T, class Op>
-SPANWISE_INLINE T root_of(Op& op, const T* values) {
+template <std::size_t Count, class T, class Op, class Element>
+SPANWISE_INLINE T root_of(Op& op, const Element* values) {
   if constexpr (Count == 1) {
-    return *values;
+    return static_cast<T>(*values);
   } else {
-    return combine<T>(op, root_of<Count / 2>(op, values),
-                      root_of<Count / 2>(op, values + Count / 2));
+    constexpr std::size_t left = std::bit_floor(Count - 1);
+    return combine<T>(op, root_of<left, T>(op, values),
+                      root_of<Count - left, T>(op, values + left));
   }
 }
 
@@ -82,7 +83,7 @@ SPANWISE_INLINE void halve(Op& op, const T* values, T* kept) {
   } else if constexpr (!std::has_single_bit(sizeof(T)) && Count > 8 * Kept) {
     // These fit no vector, so it is better to keep three levels in registers.
     std::array<T, Count / 8> roots;
-    for (std::size_t k = 0; k < roots.size(); ++k) roots[k] = root_of<8>(op, values + 8 * k);
+    for (std::size_t k = 0; k < roots.size(); ++k) roots[k] = root_of<8, T>(op, values + 8 * k);
     halve<Count / 8, Kept>(op, roots.data(), kept);
   } else {
     std::array<T, Count / 2> parents;

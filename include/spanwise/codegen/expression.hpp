@@ -86,7 +86,7 @@ class expression_writer {
       case operation::negate: return text("-", operand(0));
       case operation::bit_not: return text("~", operand(0));
       case operation::logical_not: return text(vector ? "~" : "!", operand(0));
-      case operation::convert: return convert(operand(0), ir_[n.operands[0]].type, n.type, vector);
+      case operation::convert: return conversion(n, vector);
       case operation::reinterpret:
 
         if (width_ > 16)
@@ -119,6 +119,17 @@ class expression_writer {
                                     bool vector) const {
     if (!vector) return text("(", comparison, ")");
     return convert(text("(", comparison, ")"), mask_type(compared), scalar_type::i32, true);
+  }
+
+  [[nodiscard]] std::string conversion(const node& n, bool vector) const {
+    const std::string x = use(n.operands[0], vector);
+    const scalar_type from = ir_[n.operands[0]].type;
+    std::string converted = convert(x, from, n.type, vector);
+    if (!device_.truncates_to_minus_zero || !is_floating(n.type) || is_floating(from) ||
+        from == scalar_type::boolean)
+      return converted;
+    const std::string not_zero = text("(", x, " | (", type_name(from, vector), ")(1))");
+    return text("copysign(", converted, ", ", convert(not_zero, from, n.type, vector), ")");
   }
 
   [[nodiscard]] bool rounds_through_double(const node& n) const {

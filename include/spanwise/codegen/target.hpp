@@ -14,6 +14,7 @@ struct target {
   bool has_wide_registers = false;  // 32 of 16 floats each.
   bool has_double = false;
   bool divides_in_double = false;  // Its float division and square root are not correctly rounded.
+  bool truncates_to_minus_zero = false;  // Its compiler turns (double)(int)-0.5 into trunc(-0.5).
   bool fast_math = false;
   bool group_per_segment = false;
   std::int64_t max_group = 1;  // A power of two, for the skeletons that fix their group's size.

@@ -15,6 +15,9 @@
 
 namespace spanwise::detail {
 
+/// About what a last-level cache keeps from one call to the next.
+inline constexpr std::int64_t cache_bytes = 16 << 20;
+
 template <class T>
 SPANWISE_INLINE void prefetch(const T* array, interval part) {
   constexpr std::int64_t line = std::max<std::int64_t>(1, 64 / sizeof(T));

@@ -25,6 +25,7 @@ inline target target_for(const engine_spec& spec) {
           .has_wide_registers = device.native_floats >= 16,
           .has_double = device.has_double,
           .divides_in_double = !device.rounds_division && device.has_double && !spec.fast_math,
+          .truncates_to_minus_zero = device.platform_name == "Intel(R) OpenCL" && !spec.fast_math,
           .fast_math = spec.fast_math,
           .max_group = floor_power_of_two(
               std::min(spec.work_group > 0 ? spec.work_group : max_count, device.max_group)),

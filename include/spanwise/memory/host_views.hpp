@@ -6,16 +6,29 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 #include "../core/error.hpp"
 #include "../core/extent.hpp"
 #include "../trace/views.hpp"
-#include "accumulator.hpp"
+#include "argument.hpp"
 
 // What a body receives on the host for `blocks`, `segments`, `whole`, `accumulate` and `window`.
 
 namespace spanwise::detail {
+
+/// What a kind is given to make a chunk's views on the host.
+struct host_setting {
+  std::span<const argument> arguments;
+  const shape& space;
+  interval chunk;
+  grid_place in_grid{};
+  bool strayed = false;
+  std::vector<host_copies::lease> leases{};
+};
 
 /// Finds each index's own element.
 template <class T>
@@ -61,18 +74,22 @@ class host_accumulator {
   template <index_value J, number X>
   void add(const J& j, const X& amount) const {
     T& target = copy_[j];
-    if (!shared_) {
+    if (!shared_) [[likely]] {
       target = accumulated<Rule>(target, static_cast<T>(amount));
       return;
     }
+    add_atomically(target, static_cast<T>(amount));
+  }
+
+ private:
+  SPANWISE_NOINLINE static void add_atomically(T& target, T amount) {
     const std::atomic_ref<T> atomic(target);
     T seen = atomic.load(std::memory_order_relaxed);
-    while (!atomic.compare_exchange_weak(seen, accumulated<Rule>(seen, static_cast<T>(amount)),
+    while (!atomic.compare_exchange_weak(seen, accumulated<Rule>(seen, amount),
                                          std::memory_order_relaxed)) {
     }
   }
 
- private:
   host_span<T, Checked> copy_;
   bool shared_;
 };
@@ -85,28 +102,73 @@ constexpr std::int64_t apply_edge(edge_rule rule, std::int64_t position, std::in
   return folded < size ? folded : period - folded;
 }
 
-/// Tells `told` at its end whether an offset has strayed. Until then that can stay in a register.
-struct stray_note {
-  explicit stray_note(bool* target) : told(target) {}
+constexpr bool is_within(std::int64_t offset, std::int64_t radius) {
+  return static_cast<std::uint64_t>(offset) + static_cast<std::uint64_t>(radius) <=
+         2 * static_cast<std::uint64_t>(radius);
+}
+
+/// Tells `told` at its end whether an offset has strayed. Until then that can stay in registers.
+class stray_note {
+ public:
+  stray_note(bool* told, const std::array<std::int64_t, max_rank>& radius)
+      : told_(told), radius_(radius) {}
   stray_note(const stray_note&) = default;
   stray_note& operator=(const stray_note&) = delete;
   ~stray_note() {
-    if (strays != 0) *told = true;
+    const auto overstepped = [&](std::size_t axis) {
+      return has_stepped_[axis] != 0 && radius_[axis] == 0;
+    };
+    if (strays_ != 0 || overstepped(0) || overstepped(1) || overstepped(2)) *told_ = true;
   }
 
-  bool* told;
-  int strays = 0;
+  /// The offset, or 0 if it strays. It has no branch, and costs a loop nothing for -1, 0 or 1.
+  SPANWISE_INLINE std::int64_t within(std::int64_t offset, std::int64_t radius, std::size_t axis) {
+    const bool fits = is_within(offset, radius);
+    if (!SPANWISE_IS_LITERAL(offset) || offset < -1 || offset > 1) {
+      strays_ |= fits ? 0 : 1;
+    } else if (offset != 0) {
+      has_stepped_[axis] = 1;
+    }
+    return offset & -std::int64_t{fits};
+  }
+
+ private:
+  bool* told_;
+  std::array<std::int64_t, max_rank> radius_;
+  std::array<int, max_rank> has_stepped_{};
+  int strays_ = 0;
 };
 
-/// What all indices' windows on one argument share.
+/// Where an offset that leaves the grid comes to, from index 0 of a window's range.
+template <std::size_t Rank>
+[[nodiscard]] SPANWISE_NOINLINE std::int64_t past_edge(const host_setting& call,
+                                                       const argument& window,
+                                                       std::array<std::int64_t, Rank> at,
+                                                       std::array<std::int64_t, Rank> offsets) {
+  const shape grid = call.in_grid.grid(call.space);
+  std::int64_t position = 0;
+  std::int64_t count = 1;
+  for (std::size_t axis = 0; axis < Rank; ++axis) {
+    if (!is_within(offsets[axis], window.radius[axis]))
+      throw_fault(fault::window_offset, offsets[axis], window.radius[axis]);
+    position = position * grid.sizes[axis] +
+               apply_edge(window.edge, at[axis] + offsets[axis], grid.sizes[axis]) -
+               (axis == 0 ? call.in_grid.rows_before : 0);
+    count *= grid.sizes[axis];
+  }
+  // Under the wrap rule, a halo may lie beyond the grid's other end.
+  if (position < -window.skipped) return position + count;
+  return position >= window.data.size - window.skipped ? position - count : position;
+}
+
+/// What all indices' windows on one argument share. Nothing takes its address.
 template <class T>
 struct window_frame {
   const T* elements;
-  shape space;          // The whole grid.
-  std::int64_t origin;  // The grid's index at `elements`.
-  interval held;        // Around `elements`. Under the wrap rule it may reach past the grid's ends.
+  shape space;  // The whole grid.
   std::array<std::int64_t, max_rank> radius;
-  edge_rule edge;
+  const host_setting* call;
+  const argument* window;
   const T* outside;         // The value past the edges, or null.
   mutable stray_note note;  // Of interior offsets beyond the radius.
 };
@@ -124,33 +186,35 @@ class host_window {
   T operator()(const Offsets&... given) const {
     static_assert(sizeof...(Offsets) == Rank,
                   "spanwise: give a window one offset for each axis of the extent");
-    std::int64_t position = 0;
-    bool inside = true;
-    std::size_t axis = 0;
-    const auto step = [&](std::int64_t offset) {
-      const std::int64_t radius = frame_.radius[axis];
-      const std::int64_t size = frame_.space.sizes[axis];
-      const bool strays = offset < -radius || offset > radius;
-      if constexpr (Interior) {
-        frame_.note.strays |= strays ? 1 : 0;
-        position = position * size + (strays ? 0 : offset);
-      } else {
-        if (strays) throw_fault(fault::window_offset, offset, radius);
-        const std::int64_t moved = at_[axis] + offset;
-        inside = inside && moved >= 0 && moved < size;
-        position = position * size + apply_edge(frame_.edge, moved, size);
-      }
-      ++axis;
-    };
-    (step(static_cast<std::int64_t>(given)), ...);
-    if constexpr (Interior) return frame_.elements[index_ + position];
-    position -= frame_.origin;
-    if (position < frame_.held.first) position += frame_.space.count();
-    if (position >= frame_.held.last) position -= frame_.space.count();
-    return inside || frame_.outside == nullptr ? frame_.elements[position] : *frame_.outside;
+    return at_offsets({static_cast<std::int64_t>(given)...}, std::make_index_sequence<Rank>{});
   }
 
  private:
+  using point = std::array<std::int64_t, Rank>;
+
+  template <std::size_t... Axis>
+  [[nodiscard]] SPANWISE_INLINE T at_offsets(const point& offsets,
+                                             std::index_sequence<Axis...> /*all*/) const {
+    std::int64_t step = 0;
+    if constexpr (Interior) {
+      ((step = step * frame_.space.sizes[Axis] +
+               frame_.note.within(offsets[Axis], frame_.radius[Axis], Axis)),
+       ...);
+    } else {
+      const auto is_plain = [&](std::size_t axis) {
+        return is_within(offsets[axis], frame_.radius[axis]) &&
+               static_cast<std::uint64_t>(at_[axis] + offsets[axis]) <
+                   static_cast<std::uint64_t>(frame_.space.sizes[axis]);
+      };
+      if (!(is_plain(Axis) && ...)) {
+        const std::int64_t position = past_edge(*frame_.call, *frame_.window, at_, offsets);
+        return frame_.outside != nullptr ? *frame_.outside : frame_.elements[position];
+      }
+      ((step = step * frame_.space.sizes[Axis] + offsets[Axis]), ...);
+    }
+    return frame_.elements[index_ + step];
+  }
+
   const window_frame<T>& frame_;
   std::int64_t index_;
   std::array<std::int64_t, Rank> at_;

@@ -19,16 +19,6 @@
 
 namespace spanwise::detail {
 
-/// What a kind is given to make a chunk's views on the host.
-struct host_setting {
-  std::span<const argument> arguments;
-  const shape& space;
-  interval chunk;
-  grid_place in_grid{};
-  bool strayed = false;
-  std::vector<host_copies::lease> leases{};
-};
-
 /// Where one index stands.
 template <std::size_t Rank, bool Interior>
 struct host_position {
@@ -226,15 +216,9 @@ struct window_kind : basic_kind<Storage, argument_kind::window> {
   template <bool Checked>
   [[nodiscard]] auto on_host(host_setting& call, std::size_t k) const {
     const argument& own = call.arguments[k];
-    const std::int64_t origin = call.in_grid.rows_before * call.space.stride(0);
-    const window_frame<plain> frame{this->elements(own) + own.skipped,
-                                    call.in_grid.grid(call.space),
-                                    origin,
-                                    {-own.skipped, own.data.size - own.skipped},
-                                    radius,
-                                    edge,
-                                    outside ? &*outside : nullptr,
-                                    stray_note(&call.strayed)};
+    const window_frame<plain> frame{
+        this->elements(own) + own.skipped, call.in_grid.grid(call.space),    radius, &call, &own,
+        outside ? &*outside : nullptr,     stray_note(&call.strayed, radius)};
     return [frame]<std::size_t Rank, bool Interior>(const host_position<Rank, Interior>& position) {
       return host_window<plain, Rank, Interior>(frame, position.index, position.at);
     };

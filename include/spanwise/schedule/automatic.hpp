@@ -62,6 +62,7 @@ class automatic_run {
   static constexpr double bus_bytes_per_second = 120e9;
 
   static constexpr double long_call_seconds = 20e-3;
+  static constexpr double contended_seconds = 0.5e-3;
   static constexpr double retry_patience = 400;  // A retry waits this many times what it may lose.
 
   struct choice {
@@ -91,7 +92,8 @@ class automatic_run {
   }
 
   bool attempt(team_history& team, interval part) {
-    const bool is_base = team.engines.size() == 1 && team.engines[0] == base_;
+    const bool is_base =
+        team.engines.size() == 1 && (team.engines[0] == base_ || team.engines[0].device == nullptr);
     setback left;
     {
       const any_balancer default_balancer;
@@ -152,6 +154,7 @@ class automatic_run {
         host.timed() ? std::max(history_.spent_without_devices, remaining / 2) : 1e9;
     const bool started = inventory::taken;
     std::vector<candidate> field{host};
+    if (host.timed() && on_host < contended_seconds && may_contend()) add_one_thread(field, scale);
     if (!named_.empty()) {
       add_named(field, scale);
     } else if (!has_left_drivers() &&
@@ -162,7 +165,7 @@ class automatic_run {
       add_devices(field, scale, machine, allowance);
     }
     const choice chosen = pick(field, scale, rest);
-    if (chosen.team == host.team) {
+    if (!has_device(chosen.team->engines)) {
       history_.spent_without_devices +=
           on_host * static_cast<double>(chosen.items) / static_cast<double>(count_);
     }
@@ -177,6 +180,20 @@ class automatic_run {
                     job_.grain());
   }
 
+  /// Threads that write all over one range, or pass a carry on, can be slower than one.
+  [[nodiscard]] bool may_contend() const {
+    const auto scatters = [](const argument& each) {
+      return each.kind == argument_kind::whole && each.use.writes;
+    };
+    return named_.empty() && base_ == engine_spec{} && core_count() > 1 &&
+           (job_.runs_alone || std::ranges::any_of(job_.arguments, scatters));
+  }
+
+  void add_one_thread(std::vector<candidate>& field, scale_history& scale) {
+    const engine_spec alone{.threads = 1};
+    field.push_back(assess(scale, {&alone, 1}, &alone));
+  }
+
   void add_named(std::vector<candidate>& field, scale_history& scale) {
     for (const engine_spec& engine : named_) {
       if (engine == base_ || (job_.shuns_cpu_device && engine.uses_host_cores())) continue;
@@ -187,7 +204,7 @@ class automatic_run {
 
   void add_devices(std::vector<candidate>& field, scale_history& scale, const inventory& machine,
                    double allowance) {
-    field.reserve(4);
+    field.reserve(5);
     const auto enter = [&](const candidate& c) -> const candidate* {
       if (c.team == field[0].team) return field.data();
       return !c.team->unusable && c.set_up <= allowance ? &field.emplace_back(c) : nullptr;

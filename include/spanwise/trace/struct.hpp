@@ -73,6 +73,9 @@ auto make(const Fields&... fields) {
           const auto item = static_cast<std::remove_extent_t<field>>(std::get<k>(given)[j]);
           std::memcpy(place + j * sizeof item, &item, sizeof item);
         }
+      } else if constexpr (alignof(T) % alignof(field) == 0 && offsets[k] % alignof(field) == 0) {
+        // memcpy would move a float through an integer register.
+        *reinterpret_cast<field*>(place) = static_cast<field>(std::get<k>(given));
       } else {
         const auto converted = static_cast<field>(std::get<k>(given));
         std::memcpy(place, &converted, sizeof converted);

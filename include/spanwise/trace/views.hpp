@@ -37,7 +37,7 @@ SPANWISE_INLINE void check_index(const J& position, const Size& size) {
     const recorded_index bound = lift<std::int64_t>(size);
     require(cast<std::uint64_t>(found) < cast<std::uint64_t>(bound), fault::index, found.id(),
             bound.id());
-  } else if (static_cast<std::uint64_t>(found) >= static_cast<std::uint64_t>(size)) {
+  } else if (found < 0 || found >= size) {  // A loop up to `size` can drop each half.
     throw_fault(fault::index, found, size);
   }
 }

@@ -71,13 +71,21 @@ struct adjacent_kind : window_kind<Storage> {
   explicit adjacent_kind(const Storage& all)
       : window_kind<Storage>{{all}, {1, 0, 0}, 1, edge_rule::clamp, std::nullopt} {}
 
-  template <bool Checked>
-  [[nodiscard]] auto on_host(host_setting& call, std::size_t k) const {
-    return [first = this->elements(call.arguments[k])]<bool Interior>(
-               const host_position<1, Interior>& position) {
+  struct on_chunk {
+    static constexpr bool keeps_first_index_out = true;  // Of the interior.
+
+    const typename adjacent_kind::plain* first;
+
+    template <bool Interior>
+    auto operator()(const host_position<1, Interior>& position) const {
       return [own = first + position.index, is_first = !Interior && position.index == 0](
                  int offset) { return own[is_first ? 0 : offset]; };
-    };
+    }
+  };
+
+  template <bool Checked>
+  [[nodiscard]] on_chunk on_host(host_setting& call, std::size_t k) const {
+    return {this->elements(call.arguments[k])};
   }
 };
 
