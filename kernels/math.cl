@@ -122,11 +122,50 @@ SW_FUNCTION SW_F SW_OWN(pow)(SW_F x, SW_F y) {
   return SW_IF((y == 0) | (x == 1) | ((x == -1) & (fabs(y) == INFINITY)), 1, result);
 }
 
-// PoCL's own gives infinity for some results that are far below the smallest double.
+// In PoCL's own, a zero or another odd lane spoils its neighbours, so those go one at a time. It
+// also gives infinity for some results that are far below the smallest double.
 SW_FUNCTION SW_D SW_JOIN(sw_pow_, SW_D)(SW_D x, SW_D y) {
-  const SW_D result = pow(x, y);
-  const SW_D flushed = isnan(result) ? result : copysign((SW_D)(0), result);
-  return y * log2(fabs(x)) < -1080 ? flushed : result;
+  const SW_D power = y * log2(fabs(x));
+  const SW_D is_odd =
+      (fabs(power) < 1000) & (fabs(x) >= DBL_MIN) & ((x > 0) | (rint(y) == y)) ? (SW_D)(0) : (SW_D)(1);
+  union {
+    SW_D all;
+    double lanes[sizeof(SW_D) / 8];
+  } xs = {x}, ys = {y}, odd = {is_odd}, powers = {power}, found;
+  found.all = pow(is_odd != 0 ? (SW_D)(2) : x, is_odd != 0 ? (SW_D)(2) : y);
+  for (int k = 0; k < sizeof(SW_D) / 8; ++k) {
+    if (odd.lanes[k] == 0) continue;
+    const double own = pow(xs.lanes[k], ys.lanes[k]);
+    found.lanes[k] = powers.lanes[k] < -1080 && !isnan(own) ? copysign(0.0, own) : own;
+  }
+  return found.all;
+}
+
+// PoCL's own fmod and remainder take seconds over a zero or a subnormal. This takes 50 bits of the
+// quotient at a time, and each step is exact.
+SW_FUNCTION SW_D SW_JOIN(sw_left_over_, SW_D)(SW_D x, SW_D y) {
+  SW_D rest = (fabs(x) < INFINITY) & (fabs(y) > 0) ? fabs(x) : (SW_D)(NAN);
+  while (SW_ANY_N(SW_TYPED(convert_int)(rest >= fabs(y)))) {
+    SW_D unit = fabs(y);
+    while (SW_ANY_N(SW_TYPED(convert_int)(rest > unit * 0x1p50))) {
+      unit = rest > unit * 0x1p50 ? unit * 0x1p50 : unit;
+    }
+    const SW_D less = fma(-trunc(rest / unit), unit, rest);
+    rest = rest >= unit ? (less < 0 ? less + unit : less) : rest;
+  }
+  return rest;
+}
+
+SW_FUNCTION SW_D SW_JOIN(sw_fmod_, SW_D)(SW_D x, SW_D y) {
+  return copysign(SW_JOIN(sw_left_over_, SW_D)(x, y), x);
+}
+
+SW_FUNCTION SW_D SW_JOIN(sw_remainder_, SW_D)(SW_D x, SW_D y) {
+  const SW_D unit = fabs(y);
+  const SW_D rest = SW_JOIN(sw_left_over_, SW_D)(x, 2 * unit);
+  const SW_D once = rest - unit;
+  const SW_D nearest = rest > unit - rest ? (once >= unit - once ? once - unit : once) : rest;
+  return nearest * copysign((SW_D)(1), x);
 }
 #else
 SW_FUNCTION SW_F SW_OWN(pow)(SW_F x, SW_F y) { return pow(x, y); }

@@ -80,6 +80,23 @@ TEST_CASE("the common float functions on dense samples") {
                  random_values(100003, -3.F, 3.F, 2));
 }
 
+TEST_CASE_TEMPLATE("an odd element leaves its neighbours alone", T, float, double) {
+  using limits = std::numeric_limits<T>;
+  const std::array<T, 7> odd{
+      0, -1, limits::infinity(), limits::quiet_NaN(), limits::max(), limits::denorm_min(), 800};
+  auto x = random_values<T>(605, 0, 2);
+  auto y = random_values<T>(605, 0, 3, 2);
+  for (std::size_t k = 0; k < 49; ++k) {
+    x[11 * k] = odd[k % 7];
+    y[11 * k + k % 2] = odd[k / 7];
+  }
+  check_accuracy(
+      [](auto a, auto b) {
+        return std::array{sw::pow(a, b), sw::fmod(a, b), sw::remainder(a, b), sw::sin(a)};
+      },
+      std::array<double, 4>{16, 0, 0, 4}, x, y);
+}
+
 TEST_CASE("the other transcendental functions") {
   check_accuracy(
       [](auto x, auto y) {

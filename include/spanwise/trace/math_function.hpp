@@ -43,7 +43,8 @@ constexpr std::string_view name_of(math_function function) {
 constexpr bool has_own_version(math_function function, scalar_type type) {
   using enum math_function;
   constexpr std::array own{exp, exp2, log, log2, log10, sin, cos, tan, tanh, erf, erfc};
-  return function == pow || (type == scalar_type::f32 && std::ranges::count(own, function) > 0);
+  return function == pow || (type == scalar_type::f32 ? std::ranges::count(own, function) > 0
+                                                      : function == fmod || function == remainder);
 }
 
 constexpr bool is_slow(math_function function) { return function >= math_function::cbrt; }
