@@ -19,7 +19,9 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O3;-fopenmp-simd;${processor_fla
 add_library(par_unseq_strict OBJECT peers/par_unseq.cpp)
 add_library(par_unseq_fast OBJECT peers/par_unseq.cpp)
 target_compile_options(par_unseq_fast PRIVATE -ffast-math)
-add_library(opencl_peers OBJECT peers/boost_algorithms.cpp peers/boost_compute.cpp peers/raw_opencl.cpp)
+add_library(opencl_peers OBJECT peers/boost_algorithms.cpp peers/boost_compute.cpp
+            peers/opencl_programs.cpp peers/raw_opencl.cpp)
+target_compile_definitions(opencl_peers PRIVATE PROGRAMS_FILE="${CMAKE_CURRENT_SOURCE_DIR}/peers/programs.cl")
 target_link_libraries(opencl_peers PRIVATE Boost::headers)
 
 add_library(contender_needs INTERFACE)

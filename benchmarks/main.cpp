@@ -51,11 +51,13 @@ void measure(benchmark::State& state, const entry& measured) {
   if (std::exchange(owner, &measured) != &measured) {
     current = {};
     current = measured.set_up();
+    const double start = sw::detail::now();
     run_afresh(current);
+    const bool is_long = sw::detail::now() > start + 3;
     is_right = current.is_right();
     if (!is_right) std::printf("WRONG RESULT: %s\n", measured.name().c_str());
     const double end = sw::detail::now() + std::max(current.warm_up_seconds, 0.01);
-    while (sw::detail::now() < end) run_afresh(current);
+    while (!is_long && sw::detail::now() < end) run_afresh(current);
   }
   if (!is_right) {
     all_right = false;
@@ -141,6 +143,7 @@ int main(int argc, char** argv) try {
     enter_boost_compute();
     enter_boost_algorithms();
     enter_raw_opencl();
+    enter_opencl_programs();
 #ifdef WITH_CUDA
     enter_cuda();
     enter_cuda_algorithms();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <spanwise/spanwise.hpp>
@@ -9,6 +10,16 @@
 namespace sw = spanwise;
 
 using named_policies = std::vector<std::pair<std::string, sw::any_policy>>;
+
+/// Each policy that this machine has.
+inline named_policies every_policy() {
+  named_policies all{{"sw host", sw::host}, {"sw cpu", sw::cpu}, {"sw automatic", sw::automatic}};
+  if (std::ranges::any_of(sw::devices(), &sw::device::is_gpu)) {
+    all.emplace_back("sw gpu", sw::gpu);
+    all.emplace_back("sw split", sw::split(sw::cpu, sw::gpu));
+  }
+  return all;
+}
 
 inline constexpr auto triad_body = [](auto x, auto y) { return x + triad_scale * y; };
 

@@ -64,14 +64,8 @@ void enter_rig() {
 void enter_sharing(bool has_gpu) {
   if (std::getenv("SPANWISE_TEST_LAYER") != nullptr) return enter_rig();
   enter_choices(has_gpu);
-  named_policies policies{
-      {"sw host", sw::host}, {"sw cpu", sw::cpu}, {"sw automatic", sw::automatic}};
-  if (has_gpu) {
-    policies.emplace_back("sw gpu", sw::gpu);
-    policies.emplace_back("sw split", sw::split(sw::cpu, sw::gpu));
-  }
   for_each_intensity([&](auto rounds) {
-    enter_map<std::vector<float>>(sweep_name(rounds), sweep_size, policies, churn_body<rounds>,
-                                  churn<rounds>);
+    enter_map<std::vector<float>>(sweep_name(rounds), sweep_size, every_policy(),
+                                  churn_body<rounds>, churn<rounds>);
   });
 }

@@ -130,7 +130,7 @@ void write_section(std::ostream& page, const std::vector<contest>& all, const st
                                     : quoted_policy(automatic);
       },
       automatic);
-  for (const char* contender : {"sw host", "sw cpu", "sw gpu", "sw gpu fast_math", "sw split"})
+  for (const char* contender : {"sw host", "sw cpu", "sw gpu", "sw split"})
     add([&](const contest&) { return quoted_policy(contender); }, contender);
   made.write(page, title);
 }

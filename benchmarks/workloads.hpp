@@ -127,6 +127,7 @@ void enter_par_unseq();
 void enter_par_unseq_fast_math();
 void enter_boost_compute();
 void enter_raw_opencl();
+void enter_opencl_programs();
 void enter_cuda();
 void enter_cpu();
 void enter_gpu();

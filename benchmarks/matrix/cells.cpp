@@ -22,15 +22,6 @@ bool agrees_with_first(const std::string& contest, std::int64_t number,
   return first.try_emplace(contest, seen).first->second == seen;
 }
 
-named_policies every_policy() {
-  named_policies all{{"sw host", sw::host}, {"sw cpu", sw::cpu}, {"sw automatic", sw::automatic}};
-  if (std::ranges::any_of(sw::devices(), &sw::device::is_gpu)) {
-    all.emplace_back("sw gpu", sw::gpu);
-    all.emplace_back("sw split", sw::split(sw::cpu, sw::gpu));
-  }
-  return all;
-}
-
 void enter_matrix() {
   enter_algorithm_cells<std::uint8_t>("u8");
   enter_algorithm_cells<word>("u32");

@@ -103,9 +103,6 @@ std::shared_ptr<void> cached_inputs(const std::string& key,
 bool agrees_with_first(const std::string& contest, std::int64_t number,
                        std::span<const std::byte> results);
 
-/// Each policy that this machine has.
-named_policies every_policy();
-
 inline constexpr std::array<std::int64_t, 4> matrix_sizes{101, 30011, 1000003, 8000009};
 
 template <class T>

@@ -8,6 +8,7 @@
 /// Solves A x = 1 for a sparse matrix in CSR form: that of a damped grid, whose side is the size.
 namespace conjugate_gradient {
 
+constexpr int usual_size = 1000;
 constexpr double tolerance = 1e-8;
 
 struct matrix {
@@ -78,8 +79,7 @@ inline answer plain(std::span<const int> offsets, std::span<const int> columns,
   return {{std::accumulate(x.begin(), x.end(), 0.0), iterations}};
 }
 
-inline program make(const settings& given) {
-  const auto side = static_cast<int>(std::min<std::int64_t>(given.size_or(1000), 20000));
+inline matrix damped_grid(int side) {
   std::vector<int> offsets{0};
   std::vector<int> columns;
   std::vector<double> values;
@@ -92,8 +92,12 @@ inline program make(const settings& given) {
     }
     offsets.push_back(static_cast<int>(columns.size()));
   }
-  const auto a = std::make_shared<const matrix>(
-      matrix{sw::vector(offsets), sw::vector(columns), sw::vector(values)});
+  return {sw::vector(offsets), sw::vector(columns), sw::vector(values)};
+}
+
+inline program make(const settings& given) {
+  const auto side = static_cast<int>(std::min<std::int64_t>(given.size_or(usual_size), 20000));
+  const auto a = std::make_shared<const matrix>(damped_grid(side));
   return {[=](const sw::any_policy& policy) { return run(policy, *a); },
           [=] { return plain(a->offsets.read(), a->columns.read(), a->values.read()); }, 1e-6};
 }

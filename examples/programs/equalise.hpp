@@ -9,6 +9,17 @@
 /// whose side is the size.
 namespace equalise {
 
+constexpr int usual_size = 4096;
+
+/// The new level for each old one, from how often each occurs.
+inline std::vector<std::uint8_t> spread_levels(std::vector<std::int64_t> ranks) {
+  std::inclusive_scan(ranks.begin(), ranks.end(), ranks.begin());
+  std::vector<std::uint8_t> spread(256);
+  std::ranges::transform(ranks, spread.begin(),
+                         [&](std::int64_t rank) { return 255 * rank / ranks.back(); });
+  return spread;
+}
+
 inline answer run(const sw::any_policy& policy, const picture& in) {
   sw::vector<std::uint8_t> blurred(in.levels.size());
   sw::parallel_for(
@@ -19,12 +30,9 @@ inline answer run(const sw::any_policy& policy, const picture& in) {
       },
       sw::window(in.levels, 1), blurred);
 
-  std::vector<std::int64_t> ranks(256);
-  sw::histogram(policy, blurred, ranks);
-  std::inclusive_scan(ranks.begin(), ranks.end(), ranks.begin());
-  std::vector<std::uint8_t> spread(256);
-  std::ranges::transform(ranks, spread.begin(),
-                         [&](std::int64_t rank) { return 255 * rank / ranks.back(); });
+  std::vector<std::int64_t> tally(256);
+  sw::histogram(policy, blurred, tally);
+  const std::vector<std::uint8_t> spread = spread_levels(tally);
 
   answer out{{}, {in.rows, in.columns, std::vector<std::uint8_t>(in.levels.size())}};
   sw::gather(policy, blurred, spread, out.image.levels);
@@ -33,8 +41,8 @@ inline answer run(const sw::any_policy& policy, const picture& in) {
 
 inline answer plain(const picture& in) {
   std::vector<std::uint8_t> blurred(in.levels.size());
-  std::vector<std::int64_t> ranks(256);
-  std::int64_t* const counts = ranks.data();
+  std::vector<std::int64_t> tally(256);
+  std::int64_t* const counts = tally.data();
   const std::int64_t last = in.columns - 1;
 #pragma omp parallel for reduction(+ : counts[ : 256])
   for (std::int64_t r = 0; r < in.rows; ++r) {
@@ -52,10 +60,7 @@ inline answer plain(const picture& in) {
     for (std::int64_t k = 1; k < last; ++k) blur(k, k - 1, k + 1);
     for (std::int64_t k = 0; k <= last; ++k) ++counts[out[k]];
   }
-  std::inclusive_scan(ranks.begin(), ranks.end(), ranks.begin());
-  std::vector<std::uint8_t> spread(256);
-  std::ranges::transform(ranks, spread.begin(),
-                         [&](std::int64_t rank) { return 255 * rank / ranks.back(); });
+  const std::vector<std::uint8_t> spread = spread_levels(tally);
 
   answer out{{}, {in.rows, in.columns, std::vector<std::uint8_t>(in.levels.size())}};
   std::uint8_t* const levels = out.image.levels.data();
@@ -77,7 +82,7 @@ inline picture dull_picture(std::int64_t side) {
 
 inline program make(const settings& given) {
   const auto in = std::make_shared<const picture>(
-      given.file.empty() ? dull_picture(given.size_or(4096)) : read_grey_png(given.file));
+      given.file.empty() ? dull_picture(given.size_or(usual_size)) : read_grey_png(given.file));
   return {[=](const sw::any_policy& policy) { return run(policy, *in); },
           [=] { return plain(*in); }, 0};
 }

@@ -7,6 +7,7 @@
 /// Heat spreads over a square plate until no cell changes much. The size is the plate's side.
 namespace heat {
 
+constexpr int usual_size = 1024;
 constexpr float settled = 0.1F;  // Of a cell's change in one step.
 
 /// The number of steps, and a picture of the plate.
@@ -62,11 +63,16 @@ inline answer plain(std::vector<float> now, std::int64_t side) {
   return shown(now, side, steps);
 }
 
-inline program make(const settings& given) {
-  const std::int64_t side = std::max<std::int64_t>(given.size_or(1024), 2);
+inline std::vector<float> striped_plate(std::int64_t side) {
   std::vector<float> start(static_cast<std::size_t>(side * side));
   for (std::int64_t k = 0; k < side * side; ++k)
     start[k] = (k / side / 40 + k % side / 64) % 3 == 0 ? 255 : 0;
+  return start;
+}
+
+inline program make(const settings& given) {
+  const std::int64_t side = std::max<std::int64_t>(given.size_or(usual_size), 2);
+  const std::vector<float> start = striped_plate(side);
   return {[=](const sw::any_policy& policy) { return run(policy, start, side); },
           [=] { return plain(start, side); }, 0.01};
 }

@@ -8,6 +8,7 @@
 /// Ten rounds of k-means on points in a plane. The size is their number.
 namespace k_means {
 
+constexpr int usual_size = 1 << 20;
 constexpr int clusters = 32;
 constexpr int rounds = 10;
 using point = std::array<float, 2>;
@@ -87,9 +88,9 @@ inline answer plain(std::span<const float> xs, std::span<const float> ys) {
 
 inline program make(const settings& given) {
   const auto xs =
-      std::make_shared<const sw::vector<float>>(random_floats(given.size_or(1 << 20), 1));
+      std::make_shared<const sw::vector<float>>(random_floats(given.size_or(usual_size), 1));
   const auto ys =
-      std::make_shared<const sw::vector<float>>(random_floats(given.size_or(1 << 20), 2));
+      std::make_shared<const sw::vector<float>>(random_floats(given.size_or(usual_size), 2));
   return {[=](const sw::any_policy& policy) { return run(policy, *xs, *ys); },
           [=] { return plain(xs->read(), ys->read()); }, 1e-3};
 }

@@ -5,6 +5,7 @@
 /// The price of an Asian call option, from random paths. The size is their number.
 namespace monte_carlo {
 
+constexpr int usual_size = 1 << 20;
 constexpr int steps = 16;
 constexpr float spot = 100, strike = 100, rate = 0.03F, volatility = 0.25F,
                 step_years = 1.F / steps;
@@ -44,7 +45,7 @@ inline answer plain(std::int64_t paths) {
 }
 
 inline program make(const settings& given) {
-  const std::int64_t paths = given.size_or(1 << 20);
+  const std::int64_t paths = given.size_or(usual_size);
   return {
       [=](const sw::any_policy& policy) { return run(policy.on_progress(given.progress), paths); },
       [=] { return plain(paths); }, 1e-4};

@@ -5,6 +5,7 @@
 /// Four steps of bodies under gravity, each pulled by all others. The size is their number.
 namespace n_body {
 
+constexpr int usual_size = 8192;
 constexpr int steps = 4;
 constexpr float step_time = 0.01F;
 constexpr float softening = 0.01F;
@@ -72,12 +73,16 @@ inline answer plain(std::vector<body> now) {
   return listed(now);
 }
 
-inline program make(const settings& given) {
-  const std::int64_t count = given.size_or(8192);
+inline std::vector<body> random_bodies(std::int64_t count) {
   const std::vector<float> places = random_floats(3 * count, 1);
   std::vector<body> start;
   for (std::size_t k = 0; k < places.size(); k += 3)
     start.push_back({places[k], places[k + 1], places[k + 2], 10.F / static_cast<float>(count)});
+  return start;
+}
+
+inline program make(const settings& given) {
+  const std::vector<body> start = random_bodies(given.size_or(usual_size));
   return {[=](const sw::any_policy& policy) { return run(policy, start, given); },
           [=] { return plain(start); }, 1e-4};
 }

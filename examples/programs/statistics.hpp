@@ -9,6 +9,7 @@
 /// The size is the number of rows.
 namespace statistics {
 
+constexpr int usual_size = 1 << 24;
 constexpr int groups = 100;
 constexpr float infinity = std::numeric_limits<float>::infinity();
 
@@ -65,12 +66,16 @@ inline answer plain(std::span<const int> keys, std::span<const float> values) {
   return summary({sum, squares, least, greatest}, values.size(), by_group);
 }
 
+inline std::vector<int> random_keys(std::int64_t rows) {
+  std::vector<int> keys;
+  for (const float x : random_floats(rows, 2)) keys.push_back(static_cast<int>(x * (x * groups)));
+  return keys;
+}
+
 inline program make(const settings& given) {
-  std::vector<float> column = random_floats(given.size_or(1 << 24), 1);
-  const auto values = std::make_shared<const sw::vector<float>>(column);
-  column = random_floats(std::ssize(column), 2);
-  for (float& key : column) key *= key * groups;
-  const auto keys = std::make_shared<const sw::vector<int>>(column);
+  const auto values =
+      std::make_shared<const sw::vector<float>>(random_floats(given.size_or(usual_size), 1));
+  const auto keys = std::make_shared<const sw::vector<int>>(random_keys(std::ssize(*values)));
   return {[=](const sw::any_policy& policy) { return run(policy, *keys, *values); },
           [=] { return plain(keys->read(), values->read()); }, 1e-9};
 }

@@ -7,6 +7,7 @@
 /// The five kernels of the BabelStream benchmark, five times over. The size is an array's length.
 namespace stream {
 
+constexpr int usual_size = 1 << 24;
 constexpr int rounds = 5;
 constexpr double scalar = 0.4;
 
@@ -52,8 +53,8 @@ inline answer plain(std::vector<double>& a, std::vector<double>& b, std::vector<
 }
 
 inline program make(const settings& given) {
-  const auto ours = std::make_shared<arrays<sw::vector<double>>>(given.size_or(1 << 24));
-  const auto own = std::make_shared<arrays<std::vector<double>>>(given.size_or(1 << 24));
+  const auto ours = std::make_shared<arrays<sw::vector<double>>>(given.size_or(usual_size));
+  const auto own = std::make_shared<arrays<std::vector<double>>>(given.size_or(usual_size));
   return {[=](const sw::any_policy& policy) { return run(policy, *ours); },
           [=] { return plain(own->a, own->b, own->c); }, 1e-8};
 }

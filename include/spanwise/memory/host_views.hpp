@@ -140,11 +140,13 @@ class stray_note {
 };
 
 /// Where an offset that leaves the grid comes to, from index 0 of a window's range.
-template <std::size_t Rank>
+template <std::size_t Rank, class... Numbers>
 [[nodiscard]] SPANWISE_NOINLINE std::int64_t past_edge(const host_setting& call,
                                                        const argument& window,
-                                                       std::array<std::int64_t, Rank> at,
-                                                       std::array<std::int64_t, Rank> offsets) {
+                                                       Numbers... place_and_offsets) {
+  const std::array numbers{place_and_offsets...};
+  const auto at = std::span(numbers).first(Rank);
+  const auto offsets = std::span(numbers).last(Rank);
   const shape grid = call.in_grid.grid(call.space);
   std::int64_t position = 0;
   std::int64_t count = 1;
@@ -169,12 +171,13 @@ struct window_frame {
   std::array<std::int64_t, max_rank> radius;
   const host_setting* call;
   const argument* window;
-  const T* outside;         // The value past the edges, or null.
-  mutable stray_note note;  // Of interior offsets beyond the radius.
+  const T* outside;  // The value past the edges, or null.
+  bool clamps;
+  mutable stray_note note;  // Of offsets beyond the radius.
 };
 
-/// An interior window has no edge within its radius. It notes a stray offset instead of throwing,
-/// which keeps its loop free of exits, so that it vectorises.
+/// An interior window has no edge within its radius. A stray offset is noted instead of thrown,
+/// which keeps a loop free of exits, so that it vectorises.
 template <class T, std::size_t Rank, bool Interior>
 class host_window {
  public:
@@ -186,31 +189,31 @@ class host_window {
   T operator()(const Offsets&... given) const {
     static_assert(sizeof...(Offsets) == Rank,
                   "spanwise: give a window one offset for each axis of the extent");
-    return at_offsets({static_cast<std::int64_t>(given)...}, std::make_index_sequence<Rank>{});
+    return at_offsets(std::make_index_sequence<Rank>{}, static_cast<std::int64_t>(given)...);
   }
 
  private:
-  using point = std::array<std::int64_t, Rank>;
-
-  template <std::size_t... Axis>
-  [[nodiscard]] SPANWISE_INLINE T at_offsets(const point& offsets,
-                                             std::index_sequence<Axis...> /*all*/) const {
+  /// Arrays of offsets would go through memory.
+  template <std::size_t... Axis, class... Offsets>
+  [[nodiscard]] SPANWISE_INLINE T at_offsets(std::index_sequence<Axis...> /*all*/,
+                                             Offsets... offsets) const {
     std::int64_t step = 0;
-    if constexpr (Interior) {
-      ((step = step * frame_.space.sizes[Axis] +
-               frame_.note.within(offsets[Axis], frame_.radius[Axis], Axis)),
-       ...);
-    } else {
-      const auto is_plain = [&](std::size_t axis) {
-        return is_within(offsets[axis], frame_.radius[axis]) &&
-               static_cast<std::uint64_t>(at_[axis] + offsets[axis]) <
-                   static_cast<std::uint64_t>(frame_.space.sizes[axis]);
-      };
-      if (!(is_plain(Axis) && ...)) {
-        const std::int64_t position = past_edge(*frame_.call, *frame_.window, at_, offsets);
-        return frame_.outside != nullptr ? *frame_.outside : frame_.elements[position];
+    bool leaves_grid = false;
+    const auto move = [&](std::size_t axis, std::int64_t offset) {
+      const std::int64_t size = frame_.space.sizes[axis];
+      offset = frame_.note.within(offset, frame_.radius[axis], axis);
+      if (!Interior && offset != 0 &&
+          static_cast<std::uint64_t>(at_[axis] + offset) >= static_cast<std::uint64_t>(size)) {
+        leaves_grid = true;
+        offset = (offset < 0 ? 0 : size - 1) - at_[axis];
       }
-      ((step = step * frame_.space.sizes[Axis] + offsets[Axis]), ...);
+      step = step * size + offset;
+    };
+    (move(Axis, offsets), ...);
+    if (leaves_grid && !frame_.clamps) [[unlikely]] {
+      if (frame_.outside != nullptr) return *frame_.outside;
+      return frame_
+          .elements[past_edge<Rank>(*frame_.call, *frame_.window, at_[Axis]..., offsets...)];
     }
     return frame_.elements[index_ + step];
   }

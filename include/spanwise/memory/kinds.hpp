@@ -216,9 +216,14 @@ struct window_kind : basic_kind<Storage, argument_kind::window> {
   template <bool Checked>
   [[nodiscard]] auto on_host(host_setting& call, std::size_t k) const {
     const argument& own = call.arguments[k];
-    const window_frame<plain> frame{
-        this->elements(own) + own.skipped, call.in_grid.grid(call.space),    radius, &call, &own,
-        outside ? &*outside : nullptr,     stray_note(&call.strayed, radius)};
+    const window_frame<plain> frame{this->elements(own) + own.skipped,
+                                    call.in_grid.grid(call.space),
+                                    radius,
+                                    &call,
+                                    &own,
+                                    outside ? &*outside : nullptr,
+                                    edge == edge_rule::clamp && !outside,
+                                    stray_note(&call.strayed, radius)};
     return [frame]<std::size_t Rank, bool Interior>(const host_position<Rank, Interior>& position) {
       return host_window<plain, Rank, Interior>(frame, position.index, position.at);
     };
