@@ -57,7 +57,9 @@ void measure(benchmark::State& state, const entry& measured) {
     is_right = current.is_right();
     if (!is_right) std::printf("WRONG RESULT: %s\n", measured.name().c_str());
     const double end = sw::detail::now() + std::max(current.warm_up_seconds, 0.01);
-    while (!is_long && sw::detail::now() < end) run_afresh(current);
+    // `automatic` first gives each team a few calls.
+    int calls = measured.contender.ends_with("automatic") && measured.size < 1 << 26 ? 8 : 0;
+    while (!is_long && (calls-- > 0 || sw::detail::now() < end)) run_afresh(current);
   }
   if (!is_right) {
     all_right = false;

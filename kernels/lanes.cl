@@ -3,9 +3,6 @@ R"CL(
 #endif
 // Vectors of SW_WIDTH lanes, and the table of scalars. A width of 1 means plain scalars.
 
-#ifndef SW_FUNCTION
-#define SW_FUNCTION static inline __attribute__((always_inline))
-#endif
 #define SW_PASTE(a, b) a##b
 #define SW_JOIN(a, b) SW_PASTE(a, b)
 #define SW_UNROLL _Pragma("unroll")

@@ -8,9 +8,6 @@ R"CL(
 // back for the counts of the tiles before its own, as in scan_look_back.cl. Otherwise no group
 // waits for another: sw_count runs before each pass, and each group takes `run` adjacent keys.
 
-#ifndef SW_FUNCTION
-#define SW_FUNCTION static inline __attribute__((always_inline))
-#endif
 #define SW_DIGITS 256
 #define SW_PASSES ((int)sizeof(SW_KEY))
 #define SW_TEAM (SW_GROUP < 32 ? SW_GROUP : 32)  // Work-items that rank adjacent keys together.

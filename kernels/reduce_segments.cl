@@ -7,7 +7,6 @@ R"CL(
 // cut into parts of that length, which other teams find by position, so that one long segment fills
 // the device. Whichever team delivers the last part joins them; nobody waits for anybody.
 
-#define SW_VALUE_WORDS ((sizeof(sw_value) + 3) / 4)
 #define SW_ARRIVALS ((volatile global uint*)(counters + SW_ARRIVALS_AT))
 #define SW_SLOT(k) ((volatile global uint*)(counters + SW_HEADER_BYTES) + (k) * SW_VALUE_WORDS)
 

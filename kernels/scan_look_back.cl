@@ -5,8 +5,6 @@ R"CL(
 // back to one that has posted its whole prefix. That waits for earlier groups, which is safe on
 // NVIDIA: it starts groups in order, and runs each to its end.
 
-#define SW_VALUE_WORDS ((int)(sizeof(sw_value) + 3) / 4)
-
 typedef union {
   uint words[SW_VALUE_WORDS];
   sw_value value;

@@ -7,6 +7,7 @@ R"CL(
 typedef struct {
   SW_FIELDS(SW_DECLARE_FIELD)
 } sw_value;
+#define SW_VALUE_WORDS ((int)(sizeof(sw_value) + 3) / 4)
 
 #define SW_DECLARE_VECTOR_FIELD(T, name, offset, helpers) SW_VECTOR(T) name;
 typedef struct {

@@ -3,10 +3,6 @@ R"CL(
 #endif
 // What the work-items of an NVIDIA warp can ask each other. The whole warp must call each.
 
-#ifndef SW_FUNCTION
-#define SW_FUNCTION static inline __attribute__((always_inline))
-#endif
-
 // `member` counts modulo 32.
 SW_FUNCTION uint sw_word_from_member(uint word, int member) {
   uint received;

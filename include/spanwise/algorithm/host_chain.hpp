@@ -55,6 +55,12 @@ class host_chain {
     return {part.first + lap_, std::min(part.last + lap_, last_)};
   }
 
+  /// Half as much, so that two passes over a block fetch the next at an even pace.
+  [[nodiscard]] interval likely_next(interval block, interval part, int pass) const {
+    const std::int64_t end = pass == 0 ? block.first : block.last;
+    return likely_next({(end + part.first) / 2, (end + part.last) / 2});
+  }
+
   /// Whether to keep the turn through all of a block's work. That holds up the other threads, which
   /// pays only if there is at most one, and it has much to do before its own turn.
   [[nodiscard]] bool may_lead(interval block, bool is_quick_to_sum) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -13,13 +14,36 @@
 
 namespace spanwise::detail {
 
-/// The value of the tree over 1 to 16 elements, with one jump for all lengths.
-template <class T, std::size_t Most = 16, class Op, class Element>
+/// The value of the tree over 1 to 8 elements, with one jump for all lengths.
+template <class T, class Op, class Element>
 SPANWISE_INLINE T reduce_few(Op& op, const Element* values, std::size_t size) {
-  if constexpr (Most > 1) {
-    if (size != Most) return reduce_few<T, Most - 1>(op, values, size);
+  switch (size) {
+    case 1: return root_of<1, T>(op, values);
+    case 2: return root_of<2, T>(op, values);
+    case 3: return root_of<3, T>(op, values);
+    case 4: return root_of<4, T>(op, values);
+    case 5: return root_of<5, T>(op, values);
+    case 6: return root_of<6, T>(op, values);
+    case 7: return root_of<7, T>(op, values);
+    default: return root_of<8, T>(op, values);
   }
-  return root_of<Most, T>(op, values);
+}
+
+/// The value of a subtree of at least 8 elements.
+template <class T, class Op, class Element>
+SPANWISE_INLINE T reduce_eights(Op& op, const Element* values, std::size_t size) {
+  if (size == 8) return root_of<8, T>(op, values);
+  if constexpr (fits_rows<T>) {
+    if (std::array<T, 16> roots; size <= 8 * roots.size()) {
+      for (std::size_t k = 0; k < size / 8; ++k) roots[k] = root_of<8, T>(op, values + 8 * k);
+      for (size /= 16; size > 1; size /= 2) {
+        for (std::size_t k = 0; k < size; ++k)
+          roots[k] = combine<T>(op, roots[2 * k], roots[2 * k + 1]);
+      }
+      return combine<T>(op, roots[0], roots[1]);
+    }
+  }
+  return reduce_array<T>({0, static_cast<std::int64_t>(size)}, op, values, 0);
 }
 
 /// The value of the tree over a run that is not empty.
@@ -30,18 +54,12 @@ SPANWISE_INLINE T reduce_run(Op& op, std::span<const Element> run) {
     for (const Element& each : run) total.add(op, static_cast<T>(each));
     return total.value();
   } else {
-    constexpr std::size_t few = device_value<T> && sizeof(T) <= 32 ? 16 : 1;
-    std::size_t rest = (run.size() - 1) / few * few;
-    T value = reduce_few<T, few>(op, run.data() + rest, run.size() - rest);
+    std::size_t rest = (run.size() - 1) / 8 * 8;
+    T value = reduce_few<T>(op, run.data() + rest, run.size() - rest);
     while (rest > 0) {
       const std::size_t size = rest & -rest;
-      const Element* const first = run.data() + (rest -= size);
-      value = combine<T>(op,
-                         size == few ? root_of<few, T>(op, first)
-                         : size == 2 * few
-                             ? root_of<2 * few, T>(op, first)
-                             : reduce_array<T>({0, static_cast<std::int64_t>(size)}, op, first, 0),
-                         std::move(value));
+      rest -= size;
+      value = combine<T>(op, reduce_eights<T>(op, run.data() + rest, size), std::move(value));
     }
     return value;
   }

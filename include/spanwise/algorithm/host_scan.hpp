@@ -84,7 +84,8 @@ SPANWISE_HOST_LOOP void scan_on_host(host_chain& chain, std::optional<typename R
     if constexpr (adds_in_vectors<Rule>) {
       T sum = 0;
       for (interval rest = block; !rest.empty();) {
-        const interval part = rest.take(512);
+        const interval part = rest.take(128);
+        body.prefetch(chain.likely_next(block, part, 0));
         load(part);
         sum = prefix_sums(values + (part.first - block.first), part.size(), sum);
       }
@@ -120,8 +121,8 @@ SPANWISE_HOST_LOOP void scan_on_host(host_chain& chain, std::optional<typename R
         emit(position, start, *prefix ? combine<T>(rule.op, start, first) : first);
       });
       while (!strand.empty()) {
-        const interval part = strand.take(256 - (strand.first - block.first) % 256);
-        if constexpr (adds_in_vectors<Rule>) body.prefetch(chain.likely_next(part));
+        const interval part = strand.take(128 - (strand.first - block.first) % 128);
+        if constexpr (adds_in_vectors<Rule>) body.prefetch(chain.likely_next(block, part, 1));
         walk(part, [&](const auto& position) {
           const std::int64_t k = position.index - block.first;
           emit(position, combine<T>(rule.op, start, values[k - 1]),
@@ -185,7 +186,7 @@ SPANWISE_HOST_LOOP void sum_and_scan_on_host(host_chain& chain,
       continue;
     }
     for (interval rest = block; !rest.empty();) {
-      const interval part = rest.take(256);
+      const interval part = rest.take(32);
       body.prefetch(chain.likely_next(part));  // Memory would otherwise idle.
       walk(part, [&](const auto& position) {
         const std::int64_t k = position.index - block.first;

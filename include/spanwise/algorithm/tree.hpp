@@ -92,12 +92,17 @@ SPANWISE_INLINE void halve(Op& op, const T* values, T* kept) {
   }
 }
 
+/// Whether rows of them can stand on the stack.
+template <class T>
+concept fits_rows =
+    std::is_trivially_copy_constructible_v<T> && std::is_default_constructible_v<T> &&
+    std::is_copy_assignable_v<T> && sizeof(T) <= 64;
+
 /// The value of a subtree. `leaves(part, take)` must call `take(index, value)` for each index of
 /// `part`, in order.
 template <class T, class Op, class Leaves>
 SPANWISE_INLINE T fold_subtree(Op& op, interval subtree, Leaves leaves) {
-  if constexpr (std::is_trivially_copy_constructible_v<T> && std::is_default_constructible_v<T> &&
-                std::is_copy_assignable_v<T> && sizeof(T) <= 64) {
+  if constexpr (fits_rows<T>) {
     // Each level holds subtrees 16 times the size of those below, and is reduced when it is full.
     constexpr std::size_t row = 256;
     constexpr std::size_t kept = 16;

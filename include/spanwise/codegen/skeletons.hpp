@@ -13,6 +13,10 @@ constexpr std::string_view unwrap(std::string_view file) {
   return file.substr(0, file.rfind("#ifdef __cplusplus"));
 }
 
+inline constexpr std::string_view function = unwrap(
+#include "../../../kernels/function.cl"
+);
+
 inline constexpr std::string_view lanes = unwrap(
 #include "../../../kernels/lanes.cl"
 );

@@ -25,8 +25,9 @@ class source_writer {
         field_lists() + (program_.kind == skeleton_kind::segments ? segment_settings() : "");
 
     std::string& all = out_.text;
-    all = text(settings(), skeleton::lanes, out_.width > 16 ? skeleton::wide : "", skeleton::faults,
-               skeleton::place, skeleton::access);
+    all =
+        text(settings(), skeleton::function, skeleton::lanes, out_.width > 16 ? skeleton::wide : "",
+             skeleton::faults, skeleton::place, skeleton::access);
     if (program_.has(argument_kind::accumulate)) {
       all += skeleton::accumulate;
     }

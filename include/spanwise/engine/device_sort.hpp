@@ -143,8 +143,8 @@ class radix_sorter final : public device_steps {
 
  private:
   struct sources {
-    std::string portable{skeleton::radix};
-    std::string ptx = text(skeleton::warp_ptx, skeleton::radix);
+    std::string portable = text(skeleton::function, skeleton::radix);
+    std::string ptx = text(skeleton::function, skeleton::warp_ptx, skeleton::radix);
   };
 
   void launch(lane& used, device_kernel& kernel, std::span<const device_array> arrays,

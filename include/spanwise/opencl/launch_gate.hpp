@@ -72,8 +72,12 @@ class launch_gate {
   }
 
  private:
-  /// PoCL needs no flush. A command that has failed has a status below all others.
+  /// A command that has failed has a status below all others.
   static void await(cl_event event, cl_int wanted) {
+    cl_command_queue queue = nullptr;
+    clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue),
+                   static_cast<void*>(&queue), nullptr);
+    clFlush(queue);
     cl_int status = CL_QUEUED;
     while (clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
                           nullptr) == CL_SUCCESS &&

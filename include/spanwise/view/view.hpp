@@ -76,6 +76,8 @@ struct adjacent_kind : window_kind<Storage> {
 
     const typename adjacent_kind::plain* first;
 
+    SPANWISE_INLINE void prefetch(interval part) const { detail::prefetch(first, part); }
+
     template <bool Interior>
     auto operator()(const host_position<1, Interior>& position) const {
       return [own = first + position.index, is_first = !Interior && position.index == 0](
