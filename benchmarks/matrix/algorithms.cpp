@@ -144,10 +144,10 @@ struct algorithm_cells : operations<T> {
           sw::histogram(p, a.in, std::span(a.places).first(histogram_bins), bin_of);
           return copy_places(a);
         },
-        [](auto p, data a) {
+        []<class Policy>(Policy, data a) {
           std::fill_n(a.places.begin(), histogram_bins, 0);
           word* const counts = a.places.data();
-#pragma omp parallel for reduction(+ : counts[ : histogram_bins]) if (is_parallel(p))
+#pragma omp parallel for reduction(+ : counts[ : histogram_bins]) if (is_parallel<Policy>)
           for (const T& x : a.in) ++counts[bin_of(x)];
           return copy_places(a);
         });
@@ -188,7 +188,7 @@ struct algorithm_cells : operations<T> {
           for (std::size_t i = 0; i < a.in.size(); ++runs) {
             const T key = a.other[runs] = a.sorted[i];
             T sum = a.in[i];
-            while (++i < a.in.size() && same(key, a.sorted[i]))
+            for (++i; i < a.in.size() && same(key, a.sorted[i]); ++i)
               sum = static_cast<T>(plus(sum, a.in[i]));
             a.out[runs] = sum;
           }

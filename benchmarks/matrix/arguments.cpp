@@ -14,8 +14,9 @@ struct argument_cells : operations<T> {
   };
 
   /// Sets `out[i] = value(i)` for each i in `part`.
-  static void set_each(auto p, T* out, sw::detail::interval part, auto value) {
-#pragma omp parallel for simd if (parallel : is_parallel(p))
+  template <class Policy>
+  static void set_each(Policy /*standard*/, T* out, sw::detail::interval part, auto value) {
+#pragma omp parallel for simd if (parallel : is_parallel<Policy>)
     for (std::int64_t i = part.first; i < part.last; ++i) out[i] = value(i);
   }
 
@@ -40,9 +41,9 @@ struct argument_cells : operations<T> {
           });
           return a.in.size() / 4;
         });
-    static constexpr auto plain_segments = [](auto p, data a) {
+    static constexpr auto plain_segments = []<class Policy>(Policy, data a) {
       const std::int64_t count = std::ssize(a.offsets) - 1;
-#pragma omp parallel for if (is_parallel(p))
+#pragma omp parallel for if (is_parallel<Policy>)
       for (std::int64_t i = 0; i < count; ++i) {
         T total{};
         for (word k = a.offsets[i]; k < a.offsets[i + 1]; ++k) total = sum(total, a.in[k]);
@@ -107,9 +108,9 @@ struct argument_cells : operations<T> {
               sw::window(a.in.first(count), 1), a.out.first(count));
           return count;
         },
-        [](auto p, data a) {
+        []<class Policy>(Policy, data a) {
           const std::int64_t side = side_of(a);
-#pragma omp parallel for if (is_parallel(p))
+#pragma omp parallel for if (is_parallel<Policy>)
           for (std::int64_t row = 0; row < side; ++row) {
             const T* const own = a.in.data() + row * side;
             const T* const above = row > 0 ? own - side : own;
@@ -150,10 +151,10 @@ struct argument_cells : operations<T> {
                 sw::accumulate(a.out.first(64)));
             return 64;
           },
-          [](auto p, data a) {
+          []<class Policy>(Policy, data a) {
             std::ranges::fill(a.out.first(64), T{});
             T* const totals = a.out.data();
-#pragma omp parallel for reduction(+ : totals[ : 64]) if (is_parallel(p))
+#pragma omp parallel for reduction(+ : totals[ : 64]) if (is_parallel<Policy>)
             for (const T x : a.in) totals[slot_of(x)] += x;
             return 64;
           });

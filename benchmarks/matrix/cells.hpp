@@ -181,9 +181,8 @@ void enter_cells(const std::string& section, const std::string& name, const char
 
 /// For peers in OpenMP.
 template <class Policy>
-constexpr bool is_parallel(const Policy& /*standard*/) {
-  return std::same_as<Policy, std::execution::parallel_unsequenced_policy>;
-}
+inline constexpr bool is_parallel =
+    std::same_as<Policy, std::execution::parallel_unsequenced_policy>;
 
 void enter_math();
 void enter_fast_math();

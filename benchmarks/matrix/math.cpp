@@ -29,7 +29,7 @@ struct operands {
 /// Passes as many operands as the function takes.
 template <class T, class Function>
 constexpr auto of_two(Function function) {
-  return [function](auto x, auto y) {
+  return [function](auto x, [[maybe_unused]] auto y) {
     if constexpr (std::is_invocable_v<Function, T>) {
       return function(x);
     } else if constexpr (std::is_invocable_v<Function, T, T>) {

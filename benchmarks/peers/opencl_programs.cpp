@@ -19,7 +19,7 @@ const compute::buffer& as_argument(const std::shared_ptr<compute::vector<T>>& ar
   return array->get_buffer();
 }
 template <class T>
-const T& as_argument(const T& scalar) {
+T as_argument(const T& scalar) {
   return scalar;
 }
 
@@ -72,7 +72,7 @@ std::vector<double> sums(std::span<const std::span<const double>> rows) {
 
 template <class T>
 auto filled(int count, T value) {
-  const auto array = allocate<T>(count);
+  auto array = allocate<T>(count);
   compute::fill(array->begin(), array->end(), value, gpu_queue());
   return array;
 }

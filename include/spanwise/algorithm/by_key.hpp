@@ -114,12 +114,11 @@ auto scan_by_key(const P& where, Keys&& keys, Values&& values, Out&& out, Same s
   return compose<reach::input, reach::input, reach::output>(
       where,
       [rule = rule_type{{std::move(same), std::move(op)}, {std::move(init)...}}](
-          const auto& steps, const auto& all_keys, const auto& from,
-          const auto& to) -> std::int64_t {
+          const auto& steps, const auto& all_keys, const auto& from, const auto& to) {
         require_length(std::ssize(from), "values", std::ssize(all_keys), "keys");
         run_scan(steps, typename rule_type::value{}, rule, operand<reach::adjacent>(all_keys),
                  input(from), output(room_in(to, std::ssize(from))));
-        return std::ssize(from);
+        return std::int64_t{std::ssize(from)};
       },
       std::forward<Keys>(keys), std::forward<Values>(values), std::forward<Out>(out));
 }

@@ -82,6 +82,8 @@ class composite_task {
 };
 
 /// Runs `steps(policy, views...)` as one call of `where`. `Ways` say which views it writes.
+/// `steps` must not state its return type, or Clang leaves its jobs' virtual functions undefined
+/// (LLVM issue 60965).
 template <reach... Ways, policy P, class Steps, sequence... Sequences>
 auto compose(const P& where, Steps steps, Sequences&&... sequences) {
   const std::tuple<view_t<Sequences>...> views(view_of(std::forward<Sequences>(sequences))...);

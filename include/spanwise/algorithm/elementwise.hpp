@@ -144,9 +144,9 @@ template <policy P, sequence In, detail::writable_sequence Out>
 auto copy(const P& where, In&& in, Out&& out) {
   return detail::compose<detail::reach::input, detail::reach::output>(
       where,
-      [](const auto& steps, const auto& from, const auto& to) -> std::int64_t {
+      [](const auto& steps, const auto& from, const auto& to) {
         detail::copy_elements(steps, from, detail::room_in(to, std::ssize(from)));
-        return std::ssize(from);
+        return std::int64_t{std::ssize(from)};
       },
       std::forward<In>(in), std::forward<Out>(out));
 }
@@ -220,7 +220,7 @@ auto adjacent_difference(const P& where, In&& in, Out&& out, Op op = {}) {
   const detail::difference_body<detail::generic_t<Op>> body(detail::generic(op));
   return detail::compose<input, output>(
       where,
-      [body](const auto& steps, const auto& from, const auto& all) -> std::int64_t {
+      [body](const auto& steps, const auto& from, const auto& all) {
         const auto to = detail::room_in(all, std::ssize(from));
         const auto write = [&](const auto& results) {
           detail::submit_map<1>(steps, detail::shape_of(from.size()), body,
@@ -233,7 +233,7 @@ auto adjacent_difference(const P& where, In&& in, Out&& out, Op op = {}) {
         } else {
           write(to);
         }
-        return std::ssize(from);
+        return std::int64_t{std::ssize(from)};
       },
       std::forward<In>(in), std::forward<Out>(out));
 }

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "../core/scalar.hpp"
 #include "host_merge.hpp"
 
 namespace spanwise::detail {

@@ -37,9 +37,9 @@ auto scan(const P& where, In&& in, Out&& out, Op op, std::optional<T> init) {
   return compose<reach::input, reach::output>(
       where,
       [rule = plain_scan<Inclusive, T, Op>{{}, std::move(op)}, init = std::move(init)](
-          const auto& steps, const auto& from, const auto& to) -> std::int64_t {
+          const auto& steps, const auto& from, const auto& to) {
         run_scan(steps, init, rule, input(from), output(room_in(to, std::ssize(from))));
-        return std::ssize(from);
+        return std::int64_t{std::ssize(from)};
       },
       std::forward<In>(in), std::forward<Out>(out));
 }

@@ -12,6 +12,7 @@
 
 #include "../core/cache.hpp"
 #include "../opencl/delivery.hpp"
+#include "engine.hpp"
 #include "ledger.hpp"
 
 namespace spanwise::detail {

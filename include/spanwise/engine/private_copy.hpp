@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "../opencl/delivery.hpp"
+#include "engine.hpp"
 #include "launcher.hpp"
 
 namespace spanwise::detail {

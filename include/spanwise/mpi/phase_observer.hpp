@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
+#include "../core/function_ref.hpp"
 #include "../policy/plan.hpp"
-#include "../schedule/observer.hpp"
 
 namespace spanwise::detail::mpi {
 
