@@ -63,7 +63,8 @@ R"CL(
                             long first) {                                                         \
     SW_SPLIT(T, own, sw_load_##name(from, stride, count, plain));                                 \
     T lanes[SW_WIDTH] = {SW_CELL(name, from - (first > 0 ? stride : 0))};                         \
-    SW_EACH_LANE if (lane > 0) lanes[lane] = own[lane - 1];                                       \
+    /* NVIDIA runs a guarded lane 0 too, if it is the only one. */                                \
+    SW_UNROLL for (int lane = 1; lane < SW_WIDTH; ++lane) lanes[lane] = own[lane - 1];            \
     return SW_FROM_ARRAY(lanes);                                                                  \
   }                                                                                               \
                                                                                                   \

@@ -53,7 +53,6 @@ kernel void sw_main(SW_PARAMETERS) {
     global uint* published = (global uint*)(results + SW_HEADER_BYTES);
     SW_EACH_BIN published[bin] = atomic_xchg(SW_COUNTERS + bin, 0);
     if (get_local_id(0) == 0) atomic_xchg(SW_ARRIVED, 0);
-    
   }
   sw_signal(SW_ARGUMENTS);
 }

@@ -25,6 +25,7 @@ typedef struct {
 #define SW_WORD(k) (words.at[k])
 #endif
 #define SW_LONG(k) ((long)SW_WORD(k))
+#define SW_HIDDEN_ZERO ((int)(SW_LAST >> 63))
 
 // Whether Clang compiles this straight to the host's instructions, as in PoCL. Such a driver's
 // library functions may split a vector in halves; Clang's own forms do not.

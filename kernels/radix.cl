@@ -16,8 +16,6 @@ R"CL(
 #define SW_ITEM ((uint)get_local_id(0))
 #define SW_MEMBER (SW_ITEM % SW_TEAM)
 #define SW_EACH_DIGIT for (uint digit = SW_ITEM; digit < SW_DIGITS; digit += SW_GROUP)
-#define SW_VOTES(k) (SW_VOTING == 2 || (SW_VOTING == 1 && k % 2 == 0))
-#define SW_CLAIMS (SW_GROUP > 1 && (!SW_PTX || SW_VOTING < 2))
 #define SW_AT(T, buffer) ((global T*)(buffer + buffer##_at))
 
 #if SW_PTX
@@ -145,6 +143,7 @@ SW_FUNCTION uint sw_rank(local uint* next, local uint* claims, uint digit, bool 
 // A post is a count, under a tag of two bits that turns with each pass.
 #define SW_TAG(is_prefix) ((uint)(2 * pass + 1 + (is_prefix)) << 30)
 #define SW_COUNT_BITS 0x3FFFFFFFU
+#define SW_LOOK 4  // Posts that are read at once.
 
 // Where the tile's first key with this digit goes. `posts` is this digit's, in the first tile.
 SW_FUNCTION uint sw_look_back(volatile global uint* posts, int tile, int pass) {
@@ -164,9 +163,9 @@ typedef struct {
   union {
     SW_KEY keys[SW_TILE];
     SW_WORD words[SW_TILE];
+    uint claims[SW_TEAMS][SW_DIGITS];
   } staged;
   uint next[SW_TEAMS][SW_DIGITS];  // Counts, and then the next place in the tile.
-  uint claims[SW_CLAIMS ? SW_TEAMS : 1][SW_DIGITS];
   uint starts[SW_DIGITS];
   uint places[SW_DIGITS];  // In the output: of this tile's first key, less its start.
   uint sums[2][SW_DIGITS / 32];
@@ -186,7 +185,7 @@ SW_FUNCTION void sw_sort_tile(SW_BUFFERS(SW_BUFFER_PARAMETER), local sw_shared* 
   SW_EACH_ITEM held[k] = own + k * SW_TEAM < count ? sw_encode(from[k * SW_TEAM]) : SW_ONES;
   SW_UNROLL for (uint digit = SW_MEMBER; digit < SW_MEMBER + SW_DIGITS; digit += SW_TEAM) {
     shared->next[team][digit] = 0;
-    if (SW_CLAIMS) shared->claims[team][digit] = 0;
+    if (SW_GROUP > 1) shared->staged.claims[team][digit] = 0;
   }
   SW_TEAM_MEETS();
   SW_EACH_ITEM SW_INCREMENT(shared->next[team][sw_digit(held[k], pass)]);
@@ -214,10 +213,12 @@ SW_FUNCTION void sw_sort_tile(SW_BUFFERS(SW_BUFFER_PARAMETER), local sw_shared* 
 
   uint ranks[SW_ITEMS];
   SW_EACH_ITEM {
-    ranks[k] = sw_rank(shared->next[team], shared->claims[SW_CLAIMS ? team : 0],
-                       sw_digit(held[k], pass), SW_VOTES(k));
-    shared->staged.keys[ranks[k]] = held[k];
+    // Votes and claims load different units, so they take turns.
+    ranks[k] = sw_rank(shared->next[team], shared->staged.claims[team], sw_digit(held[k], pass),
+                       k % 2 == 0);
   }
+  SW_GROUP_MEETS();
+  SW_EACH_ITEM shared->staged.keys[ranks[k]] = held[k];
   SW_EACH_DIGIT {
     uint place = shared->places[digit];
 #if SW_PTX

@@ -31,6 +31,13 @@ SW_FUNCTION uint sw_agreeing(uint word, uint bit) {
   return votes;
 }
 
+SW_FUNCTION void sw_pause(uint cycles) {
+  uint start, time;
+  asm volatile("mov.u32 %0, %%clock;" : "=r"(start));
+  do asm volatile("mov.u32 %0, %%clock;" : "=r"(time));
+  while (time - start < cycles);
+}
+
 SW_FUNCTION uint sw_opaque(uint word) {
   uint same;
   asm volatile("mov.b32 %0, %1;" : "=r"(same) : "r"(word));

@@ -135,12 +135,15 @@ TEST_SUITE("scans") {
       CHECK(first_difference(out, exclusive) == -1);
 
       sw::vector<int> keys_out(sums.size() + 1, -1);
-      out.assign(sums.size() + 1, -1);
-      CHECK(sw::reduce_by_key(policy, keys, values, keys_out, out, same) == std::ssize(sums));
+      sw::vector<int> sums_out(sums.size() + 2, -1);
+      CHECK(sw::reduce_by_key(policy, keys, values, keys_out,
+                              sw::views::slice(sums_out, 1, std::ssize(sums_out)),
+                              same) == std::ssize(sums));
       run_keys.push_back(-1);
+      sums.insert(sums.begin(), -1);
       sums.push_back(-1);
       CHECK(first_difference(keys_out.read(), run_keys) == -1);
-      CHECK(first_difference(out, sums) == -1);
+      CHECK(first_difference(sums_out.read(), sums) == -1);
     });
   }
 

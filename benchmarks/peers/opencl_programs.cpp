@@ -1,12 +1,13 @@
 // The example programs on the kernels of programs.cl. Inputs that the examples keep in a
 // sw::vector stay on the device here too.
 
+#include "opencl_gpu.hpp"
+
 #include <boost/compute/algorithm/fill.hpp>
 #include <map>
 #include <numeric>
 
 #include "../../examples/programs/all.hpp"
-#include "opencl_gpu.hpp"
 
 namespace {
 

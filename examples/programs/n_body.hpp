@@ -43,7 +43,7 @@ inline answer run(const sw::any_policy& policy, const std::vector<body>& start,
         },
         std::as_const(now), sw::whole(std::as_const(now)), velocities, next);
     swap(now, next);
-    given.progress(step + 1, steps);
+    if (given.progress) given.progress(step + 1, steps);
   }
   return listed(now.read());
 }

@@ -38,8 +38,7 @@ struct program {
 struct settings {
   std::int64_t size = 0;  // 0 for the program's own.
   std::string file{};
-  std::function<void(std::int64_t done, std::int64_t total)> progress = [](std::int64_t,
-                                                                           std::int64_t) {};
+  std::function<void(std::int64_t done, std::int64_t total)> progress{};
 
   [[nodiscard]] std::int64_t size_or(std::int64_t usual) const { return size > 0 ? size : usual; }
 };

@@ -93,16 +93,19 @@ struct keyed_reduce : keyed_rule<T, Key, Same, Op> {
   void emit(const Progress& progress, const Index& index, const Pair& before, const Pair& through,
             const Kept& key, const Keys& /*keys*/, const Values& /*values*/,
             const KeysOut& keys_out, const ValuesOut& values_out) const {
-    const auto put = [&](const auto& out, const auto& position, const auto& element) {
-      if_(cast<std::uint64_t>(position) < static_cast<std::uint64_t>(room),
-          [&] { store(out()[position], element); });
+    // Tests within a piece need only 32 bits, which halves their cost on a GPU.
+    const auto narrow = [](const auto& x) { return cast<std::int32_t>(x); };
+    const auto places = narrow(spanwise::min(spanwise::max(room - progress.counted, constant<-1>),
+                                             constant<scan_steps::longest_piece>));
+    const auto put_value = [&](const Pair& run) {
+      store(values_out()[progress.counted + run.first - 1], run.second);
     };
-    if_(through.first != before.first, [&] {
-      put(keys_out, progress.counted + before.first, key);
-      put(values_out, progress.counted + before.first - 1, before.second);
+    if_((through.first != before.first) & (narrow(before.first) < places), [&] {
+      store(keys_out()[progress.counted + before.first], key);
+      if_((before.first != 0U) | (progress.counted != 0), [&] { put_value(before); });
     });
-    if_(index + 1 == progress.last,
-        [&] { put(values_out, progress.counted + through.first - 1, through.second); });
+    if_(narrow(index) == narrow(progress.last - 1),
+        [&] { if_(narrow(through.first) <= places, [&] { put_value(through); }); });
   }
 };
 

@@ -50,7 +50,7 @@ class host_chain {
     return {first, std::min(first + block_, last_)};
   }
 
-  /// The same part of the block that this thread will probably draw  next.
+  /// The same part of the block that this thread will probably draw next.
   [[nodiscard]] interval likely_next(interval part) const {
     return {part.first + lap_, std::min(part.last + lap_, last_)};
   }

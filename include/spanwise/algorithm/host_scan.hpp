@@ -145,12 +145,12 @@ SPANWISE_HOST_LOOP void sum_and_scan_on_host(host_chain& chain,
   HostBody body = shared;
   Rule& rule = body.body.body;
   spare_array<T> value_memory(chain.block_size());
-  spare_array<typename Rule::kept> kept_memory(chain.block_size());
+
   T* const values = value_memory.data();
-  auto* const kept = kept_memory.data();
-  const auto step = [&](const auto& position, T& sum, const T& through, const auto& other) {
+
+  const auto step = [&](const auto& position, T& sum, const T& through) {
     body.visit(position, [&](std::int64_t index, const auto&... get) {
-      rule.emit(progress, index, sum, through, other, get...);
+      rule.emit(progress, index, sum, through, std::tuple<>(), get...);
     });
     sum = through;
   };
@@ -159,18 +159,14 @@ SPANWISE_HOST_LOOP void sum_and_scan_on_host(host_chain& chain,
     if (chain.may_lead(block, std::integral<T>) && carry) {
       T sum = *carry;
       walk(block, [&](const auto& position) {
-        const auto [value, other] = body(position);
-        step(position, sum, combine<T>(rule.op, sum, value), other);
+        step(position, sum, combine<T>(rule.op, sum, body(position).first));
       });
       carry = sum;
       chain.end_turn(block);
       continue;
     }
     walk(block, [&](const auto& position) {
-      auto [value, other] = body(position);
-      values[position.index - block.first] = std::move(value);
-      if constexpr (!std::is_empty_v<typename Rule::kept>)
-        kept[position.index - block.first] = std::move(other);
+      values[position.index - block.first] = body(position).first;
     });
     T total = values[0];
     for (std::int64_t k = 1; k < block.size(); ++k)
@@ -182,7 +178,7 @@ SPANWISE_HOST_LOOP void sum_and_scan_on_host(host_chain& chain,
     carry = is_first ? total : combine<T>(rule.op, sum, total);
     chain.end_turn(block);
     if (is_first) {
-      walk(block, [&](const auto& position) { step(position, sum, total, kept[0]); });
+      walk(block, [&](const auto& position) { step(position, sum, total); });
       continue;
     }
     for (interval rest = block; !rest.empty();) {
@@ -190,7 +186,7 @@ SPANWISE_HOST_LOOP void sum_and_scan_on_host(host_chain& chain,
       body.prefetch(chain.likely_next(part));  // Memory would otherwise idle.
       walk(part, [&](const auto& position) {
         const std::int64_t k = position.index - block.first;
-        step(position, sum, combine<T>(rule.op, sum, values[k]), kept[k]);
+        step(position, sum, combine<T>(rule.op, sum, values[k]));
       });
     }
   }

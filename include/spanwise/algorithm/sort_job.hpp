@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <utility>
 
 #include "../engine/solo_steps.hpp"
@@ -21,15 +22,18 @@ concept sorts_by_radix =
     (std::same_as<Compare, std::less<>> || std::same_as<Compare, std::greater<>>);
 
 /// A job that orders whole arrays by a comparator, which is all that it records.
-template <bool Recordable, bool ByRadix, class Key, class Compare, class... Kinds>
+template <bool Recordable, ordering Task, class Key, class Compare, class... Kinds>
 class ordering_job : public recorded_job, protected solo_steps {
+ protected:
+  static constexpr bool by_radix = Task == ordering::sort && sorts_by_radix<Key, Compare>;
+
  public:
   static_assert(
       !Recordable || (device_value<typename Kinds::plain> && ...),
       "spanwise: sort these under sw::host: a device moves only trivially copyable elements");
 
   ordering_job(std::int64_t size, Compare compare, const Kinds&... kinds)
-      : recorded_job(Recordable && !ByRadix ? &latest_of<ordering_job> : nullptr),
+      : recorded_job(Recordable && !by_radix ? &latest_of<ordering_job> : nullptr),
         compare_(std::move(compare)) {
     space = extent{size}.shape();
     arguments = described_;
@@ -45,11 +49,10 @@ class ordering_job : public recorded_job, protected solo_steps {
   }
 
   void run(const plan& chosen) {
-    for (std::size_t k = 1; k < described_.size(); ++k) {
-      if (described_[k].use.writes && overlap(described_[k], described_[0]))
-        refuse_overlap(described_[k], described_[0]);
-      if (k == 2 && overlap(described_[k], described_[1]))
-        refuse_overlap(described_[k], described_[1]);
+    // Unlike a body's, these ranges cannot even be the same one.
+    const argument& last = described_.back();
+    for (const argument& other : std::span(described_).first(described_.size() - 1)) {
+      if (overlap(last, other)) refuse_overlap(last, other);
     }
     execute(chosen, *this, history_of<Key, Compare, Kinds...>());
   }
@@ -66,16 +69,16 @@ class ordering_job : public recorded_job, protected solo_steps {
 
  private:
   std::unique_ptr<device_steps> prepare_on(workspace& on) final {
-    if constexpr (ByRadix) {
+    if constexpr (by_radix) {
       return prepare_radix_sort(on, *this, scalar_type_of<Key>(),
                                 std::same_as<Compare, std::greater<>>);
     } else {
-      return prepare_merges(on, *this, latest_recording());
+      return prepare_merges(on, *this, latest_recording(), Task);
     }
   }
 
   void record(tape& output) final {
-    if constexpr (Recordable && !ByRadix) {
+    if constexpr (Recordable && !by_radix) {
       output.kind = skeleton_kind::merge;
       output.parameters.clear();
       output.result_size = sizeof(Key);
@@ -87,9 +90,8 @@ class ordering_job : public recorded_job, protected solo_steps {
 };
 
 template <bool Recordable, class Compare, class Keys, class... Values>
-class sort_job final
-    : public ordering_job<Recordable, sorts_by_radix<typename Keys::plain, Compare>,
-                          typename Keys::plain, Compare, Keys, Values...> {
+class sort_job final : public ordering_job<Recordable, ordering::sort, typename Keys::plain,
+                                           Compare, Keys, Values...> {
  public:
   using sort_job::ordering_job::ordering_job;
 
@@ -99,7 +101,7 @@ class sort_job final
     table data{this->template elements<0>()};
     if constexpr (table::has_values) data.values = this->template elements<1>();
     const table spare{spare_keys.data(), table::has_values ? spare_values.data() : nullptr};
-    if constexpr (uses_radix) {
+    if constexpr (sort_job::by_radix) {
       host_radix<descends, table>::sort(data, spare, all.size(), false, this->threads);
     } else {
       merge_sort(data, spare, all.size(), this->threads, this->compare_);
@@ -112,12 +114,11 @@ class sort_job final
   using table = columns<key, value>;
 
   static constexpr bool descends = std::same_as<Compare, std::greater<>>;
-  static constexpr bool uses_radix = sorts_by_radix<key, Compare>;
 };
 
 template <bool Recordable, class Compare, class A, class B, class Out>
 class merge_job final
-    : public ordering_job<Recordable, false, typename Out::plain, Compare, A, B, Out> {
+    : public ordering_job<Recordable, ordering::merge, typename Out::plain, Compare, A, B, Out> {
  public:
   using merge_job::ordering_job::ordering_job;
 

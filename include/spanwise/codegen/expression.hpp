@@ -47,6 +47,10 @@ class expression_writer {
     std::string name = ir_.is_constant(id) ? literal(ir_[id]) : text("v", id);
     if (!vector || varies(id)) return name;
     const scalar_type type = ir_[id].type;
+    // NVIDIA's assembler may invert a condition that all work-items share, if it meets another as
+    // a number.
+    if (device_.has_ptx && !is_floating(type) && !is_input(ir_[id].op))
+      name = text("(", name, " ^ SW_HIDDEN_ZERO)");
     return text("(", type_name(type, true), ")(", type == scalar_type::boolean ? "-" : "", name,
                 ")");
   }

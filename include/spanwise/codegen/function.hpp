@@ -148,6 +148,10 @@ class function_writer {
     const auto kind = is_run ? static_cast<std::uint64_t>(fault::segment_bounds) : n.immediate;
     if (vector) {
       line("SW_REQUIRE_LANES(", mask(), " & ~", holds, ", ", kind, ", ", found, ", ", bound, ");");
+    } else if (kind == static_cast<std::uint64_t>(fault::index)) {
+      // A loop up to the bound can drop each half.
+      line("SW_REQUIRE(", found, " >= 0 && ", found, " < ", bound, ", ", kind, ", ", found, ", ",
+           bound, ");");
     } else {
       line("SW_REQUIRE(", holds, ", ", kind, ", ", found, ", ", bound, ");");
     }

@@ -28,7 +28,9 @@ struct generated_source {
   std::size_t words = 0;      // In the table of scalars.
   bool is_coalesced = true;   // Neighbouring indices touch neighbouring scalars.
   bool spills_words = false;  // The table is too large for an argument, and is a buffer.
-  bool looks_back = false;    // Its groups wait for those before them.
+  std::int64_t post_words = 0;  // The 8-byte words that a group of a scan has for its total.
+  bool parks = false;           // A scan keeps elements in local memory.
+  bool looks_back = false;      // Its groups wait for those before them.
 
   /// The most indices that one group of a GPU can reduce.
   [[nodiscard]] std::int64_t widest_tile() const { return subgroup * width * max_rows; }
@@ -65,9 +67,14 @@ inline std::int64_t struct_bytes(const std::vector<node>& fields) {
 inline void lay_out_scan(const analysis& program, const target& device, generated_source& made) {
   std::int64_t registers = program.counts ? -1 : 0;  // For one index. Flags share one.
   std::int64_t value_leaves = 0;
+  std::int64_t kept_bytes = 0;
   for (const node& field : fields_of(program)) {
     registers += size_of(field.type) > 4 ? 2 : 1;
-    value_leaves += field.immediate < program.result_size ? 1 : 0;
+    if (field.immediate < program.result_size) {
+      ++value_leaves;
+    } else {
+      kept_bytes += static_cast<std::int64_t>(size_of(field.type));
+    }
   }
   made.value_bytes = 8 * value_leaves;
   made.looks_back = device.has_shuffles && device.max_group >= 32 && value_leaves <= 8;
@@ -90,9 +97,12 @@ inline void lay_out_scan(const analysis& program, const target& device, generate
   made.rows = device.is_cpu ? 1
                             : std::clamp<std::int64_t>(std::min(held / each, copies), 1,
                                                        program.counts ? 32 : 16);
+  // Groups that post to one cache line hold each other up. The padding is under 2% of the input.
+  made.post_words = std::max(2 * value_leaves, std::min<std::int64_t>(made.group_tile() / 512, 16));
+  if (!made.looks_back || made.rows == 1 || !is_light(program)) return;
+  made.parks = !program.counts && kept_bytes > 0 && kept_bytes * made.group_tile() <= 24 << 10;
   // Or the rare partial tile would decide how many groups run at once.
-  if (made.looks_back && made.rows > 1 && is_light(program))
-    made.registers = program.counts ? 64 : 80;
+  made.registers = program.counts || made.parks ? 64 : 80;
 }
 
 inline void lay_out_merge(const analysis& program, const target& device, generated_source& made) {
@@ -125,7 +135,8 @@ inline generated_source lay_out(const analysis& program, const target& device) {
       1024,
       floor_power_of_two(static_cast<std::int64_t>(device.local_memory) / 2 / made.value_bytes));
   if (program.kind == skeleton_kind::histogram)
-    made.group = device.is_cpu ? 1 : std::min<std::int64_t>(device.max_group, 256);
+    made.group =
+        device.is_cpu ? 1 : std::min<std::int64_t>(device.max_group, device.has_ptx ? 1024 : 256);
   if (program.kind == skeleton_kind::scan) lay_out_scan(program, device, made);
   if (program.kind == skeleton_kind::merge) lay_out_merge(program, device, made);
   return made;

@@ -136,6 +136,8 @@ class source_writer {
     define("ROWS", out_.rows);
     define("BINS", program_.bins);
     define("COUNTS", program_.counts);
+    define("PARKS", out_.parks);
+    define("POST_WORDS", out_.post_words);
     lines += word_macro("MODE", word::mode);
     lines += word_macro("ARRIVALS_AT", word::arrivals);
     define("VALUE_SIZE", program_.result_size);

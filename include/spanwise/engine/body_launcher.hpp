@@ -20,7 +20,7 @@ struct launch_extras {
   std::span<const cl_mem> buffers{};
   std::span<const std::byte> settings{};
   std::uint64_t mode = 0;
-  bool publishes = false;  // It hands one value to the host.
+
   bool continues = false;  // It follows another launch, which has not been collected.
 };
 
@@ -63,7 +63,7 @@ class body_launcher final : public launcher {
     const bool writes_host = sink_ != nullptr || (used.staging && reads_each_byte_once());
     // A signal costs each group a fence, which only few groups, or long-lived ones, can hide.
     const bool is_long_lived =
-        writes_host || (shape.tile > program_.source.width && !extras.publishes);
+        writes_host || (shape.tile > program_.source.width && shape.values == 0);
     const bool signals = direct && !tiling_.has_teams() && facts_.kind != skeleton_kind::merge &&
                          shape.groups <= (is_long_lived ? 16384 : 4096);
     if (extras.continues && program_.source.spills_words)
@@ -84,15 +84,14 @@ class body_launcher final : public launcher {
       used.ticket += static_cast<std::uint32_t>(shape.tiles + shape.groups * group_);
     if (signals) used.ticket += static_cast<std::uint32_t>(shape.groups);
 
-    const std::int64_t values = sink_ != nullptr ? shape.tiles : extras.publishes ? 1 : 0;
-    const bool reports = values > 0 || facts_.can_fail;
+    const bool reports = shape.values > 0 || facts_.can_fail;
     launch(used, bindings, shape.groups, direct && (signals || reports || sink_ != nullptr),
            extras);
     if (signals) used.commands.expect(header_of(used).count, used.ticket);
     if (direct || !reports) return;
     used.commands.read(results.on_host(), results.on_device(), 0,
                        std::int64_t{sizeof(results_header)} +
-                           values * static_cast<std::int64_t>(facts_.result_size));
+                           shape.values * static_cast<std::int64_t>(facts_.result_size));
   }
 
   void collect(lane& used, interval piece) override {
@@ -159,7 +158,10 @@ class body_launcher final : public launcher {
     // Teams end at different times, and a group holds its registers until the last has.
     const bool has_teams =
         facts_.kind == skeleton_kind::segments && !program_.shape.group_per_segment;
-    return std::min<std::int64_t>(has_teams                           ? 64
+    // Or a few long indices would leave most compute units idle.
+    const bool is_sparse = facts_.kind == skeleton_kind::map && facts_.has_loop &&
+                           job_.space.count() < 1024 * std::int64_t{device_.device.compute_units};
+    return std::min<std::int64_t>(has_teams || is_sparse              ? 64
                                   : facts_.has(argument_kind::window) ? 128
                                                                       : 256,
                                   kernel_.max_group());

@@ -103,7 +103,7 @@ class device_scan final : public device_steps {
   void look_back(lane& used, interval piece, std::uint64_t mode) {
     const generated_source& program = kernel_->program();
     const std::int64_t tiles = divide_up(piece.size(), program.group_tile());
-    const std::int64_t bytes = 2 * tiles * program.value_bytes;
+    const std::int64_t bytes = 8 * tiles * program.post_words;
     if (bytes > used.posts_bytes || used.epoch == (1U << 31) - 1) {
       constexpr std::int32_t zero = 0;
       used.posts_bytes = 0;
@@ -132,10 +132,9 @@ class device_scan final : public device_steps {
     launch(used, piece, {.tile = tile, .groups = tiles}, mode, totals);
   }
 
-  void launch(lane& used, interval piece, const launch_shape& shape, std::uint64_t mode,
-              cl_mem scratch) {
-    kernel_->enqueue(used, piece, shape, space_.bindings,
-                     {.buffers = {&scratch, 1}, .mode = mode, .publishes = true});
+  void launch(lane& used, interval piece, launch_shape shape, std::uint64_t mode, cl_mem scratch) {
+    shape.values = 1;  // The total.
+    kernel_->enqueue(used, piece, shape, space_.bindings, {.buffers = {&scratch, 1}, .mode = mode});
     used.commands.wait();
     kernel_->collect(used, piece);
   }

@@ -89,14 +89,14 @@ class radix_sorter final : public device_steps {
     const bool has_values = work.arguments.size() > 1;
     const std::int64_t unit = has_values ? unit_of(work.arguments[1]) : passes_;
     // A post has 30 bits for its count.
-    looks_back_ = device.has_shuffles && device.max_group >= 256 && size_ < 1 << 30;
-    group_ = looks_back_ ? 256 : device.is_cpu ? 1 : std::min<std::int64_t>(64, device.max_group);
+    looks_back_ = device.has_shuffles && device.max_group >= 384 && size_ < 1 << 30;
+    group_ = looks_back_ ? 384 : device.is_cpu ? 1 : std::min<std::int64_t>(64, device.max_group);
+    // A tile must fit in the 48 KiB of local memory that every NVIDIA GPU has.
     items_ = group_ == 1                 ? 1024
              : !looks_back_              ? 16
-             : passes_ == 8 || unit == 8 ? 12
-             : has_values                ? 20
-                                         : 24;
-    const int votes = 1;
+             : passes_ == 8 || unit == 8 ? 10
+             : has_values                ? 16
+                                         : 20;
 
     const auto bits = [](std::int64_t bytes) {
       return name_of(integer_of_size(static_cast<std::size_t>(bytes), false));
@@ -107,8 +107,7 @@ class radix_sorter final : public device_steps {
              " -DSW_ITEMS=", items_, " -DSW_KEY=", bits(passes_), " -DSW_SIGNED=", int{is_signed},
              " -DSW_FLOATING=", int{is_floating(key)}, " -DSW_DESCENDING=", int{descending},
              " -DSW_WORD=", bits(unit),
-             " -DSW_WORDS=", has_values ? work.arguments[1].bytes(1) / unit : 0,
-             " -DSW_VOTING=", votes, " -DSW_LOOK=", 4);
+             " -DSW_WORDS=", has_values ? work.arguments[1].bytes(1) / unit : 0);
     space.source = looks_back_ ? &immortal<sources>().ptx : &immortal<sources>().portable;
     count_ = &space.device.programs.kernel(*space.source, options, "sw_count", space.builds);
     pass_ = &space.device.programs.kernel(*space.source, options, "sw_pass", space.builds);
@@ -176,9 +175,11 @@ class radix_sorter final : public device_steps {
 /// Launches kernels/merge.cl with a recorded comparator.
 class device_merger final : public device_steps {
  public:
-  device_merger(workspace& space, const job& work, const recording_of_job& comparator)
+  device_merger(workspace& space, const job& work, const recording_of_job& comparator,
+                ordering task)
       : space_(space),
         job_(work),
+        task_(task),
         launcher_(work, comparator.recorded, comparator.body, space.spec, nullptr),
         tile_(launcher_.program().group_tile()),
         layout_{.size = work.space.count(),
@@ -189,7 +190,7 @@ class device_merger final : public device_steps {
     cut_ = &find("sw_cut");
   }
 
-  void run() override { job_.arguments.size() == 3 ? merge() : sort(); }
+  void run() override { task_ == ordering::merge ? merge() : sort(); }
 
  private:
   void sort() {
@@ -285,6 +286,7 @@ class device_merger final : public device_steps {
 
   workspace& space_;
   const job& job_;
+  ordering task_;
   body_launcher launcher_;
   std::int64_t tile_;
   layout layout_;

@@ -71,8 +71,10 @@ std::unique_ptr<device_steps> prepare_scan(workspace& space, job& work, scan_ste
 std::unique_ptr<device_steps> prepare_radix_sort(workspace& space, const job& work, scalar_type key,
                                                  bool descending);
 
-/// Sorts argument 0 with any values, or merges arguments 0 and 1 into argument 2.
+/// A sort is of argument 0, with any values. A merge is of arguments 0 and 1 into argument 2.
+enum class ordering : std::uint8_t { sort, merge };
+
 std::unique_ptr<device_steps> prepare_merges(workspace& space, const job& work,
-                                             const recording_of_job& comparator);
+                                             const recording_of_job& comparator, ordering task);
 
 }  // namespace spanwise::detail

@@ -22,7 +22,8 @@ struct results_header {
 /// How one launch spreads over the device.
 struct launch_shape {
   std::int64_t tile = 1;
-  std::int64_t tiles = 0;  // Including the stretches, on a CPU. For a histogram, its bins.
+  std::int64_t tiles = 0;   // Including the stretches, on a CPU.
+  std::int64_t values = 0;  // That it hands to the host.
   std::int64_t groups = 1;
   std::int64_t part = 0;  // For segments: the length of a part, and how many stretches that makes.
   std::int64_t stretches = 0;
@@ -70,11 +71,13 @@ class tiling {
   [[nodiscard]] launch_shape shape(interval piece, std::int64_t values, int cores) const {
     if (group_per_segment_) return {.groups = std::max<std::int64_t>(piece.size(), 1)};
     if (facts_.kind == skeleton_kind::histogram)
-      return {tile(piece), facts_.bins,
-              std::max<std::int64_t>(divide_up(piece.size(), tile(piece)), 1)};
+      return {.tile = tile(piece),
+              .values = facts_.bins,
+              .groups = std::max<std::int64_t>(divide_up(piece.size(), tile(piece)), 1)};
     launch_shape made = facts_.kind == skeleton_kind::segments ? for_segments(piece, values)
                                                                : launch_shape{tile(piece)};
     made.tiles = divide_up(piece.size(), made.tile) + made.stretches;
+    if (facts_.kind == skeleton_kind::reduce) made.values = made.tiles;
     if (is_cpu_) {
       made.groups = std::min<std::int64_t>(made.tiles, cores > 0 ? cores : units_);
     } else if (facts_.kind == skeleton_kind::segments) {
@@ -91,7 +94,8 @@ class tiling {
     const std::int64_t width = source_.width;
     if (facts_.kind == skeleton_kind::histogram) {
       // Each group clears and hands over all the bins, so groups are few and long.
-      const std::int64_t even = divide_up(piece.size(), units_ * (is_cpu_ ? 1 : 6));
+      const std::int64_t even =
+          divide_up(piece.size(), units_ * (is_cpu_ ? 1 : divide_up(1536, group_)));
       return round_up(std::max(even, 4 * facts_.bins), 4 * group_ * width);
     }
     if (!is_cpu_ && facts_.kind == skeleton_kind::map) {

@@ -151,8 +151,6 @@ template <std::size_t Rank, class... Numbers>
   std::int64_t position = 0;
   std::int64_t count = 1;
   for (std::size_t axis = 0; axis < Rank; ++axis) {
-    if (!is_within(offsets[axis], window.radius[axis]))
-      throw_fault(fault::window_offset, offsets[axis], window.radius[axis]);
     position = position * grid.sizes[axis] +
                apply_edge(window.edge, at[axis] + offsets[axis], grid.sizes[axis]) -
                (axis == 0 ? call.in_grid.rows_before : 0);
@@ -199,9 +197,9 @@ class host_window {
                                              Offsets... offsets) const {
     std::int64_t step = 0;
     bool leaves_grid = false;
+    ((offsets = frame_.note.within(offsets, frame_.radius[Axis], Axis)), ...);
     const auto move = [&](std::size_t axis, std::int64_t offset) {
       const std::int64_t size = frame_.space.sizes[axis];
-      offset = frame_.note.within(offset, frame_.radius[axis], axis);
       if (!Interior && offset != 0 &&
           static_cast<std::uint64_t>(at_[axis] + offset) >= static_cast<std::uint64_t>(size)) {
         leaves_grid = true;

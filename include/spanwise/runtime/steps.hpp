@@ -22,9 +22,10 @@ SPANWISE_RUNTIME std::unique_ptr<device_steps> prepare_radix_sort(workspace& spa
 }
 
 SPANWISE_RUNTIME std::unique_ptr<device_steps> prepare_merges(workspace& space, const job& work,
-                                                              const recording_of_job& comparator) {
-  if (!has_room(space, work, work.arguments.size() == 3 ? 0 : 1)) return nullptr;
-  return std::make_unique<device_merger>(space, work, comparator);
+                                                              const recording_of_job& comparator,
+                                                              ordering task) {
+  if (!has_room(space, work, task == ordering::merge ? 0 : 1)) return nullptr;
+  return std::make_unique<device_merger>(space, work, comparator, task);
 }
 
 }  // namespace spanwise::detail

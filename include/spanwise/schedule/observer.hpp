@@ -42,10 +42,11 @@ class observer {
   [[nodiscard]] bool slices() const { return settings_.watched(); }
 
   /// Takes the next slice from `rest`. `size` is the engine's own, and starts at 0.
-  interval begin_slice(interval& rest, std::int64_t& size) const {
+  interval begin_slice(const engine_spec& engine, interval& rest, std::int64_t& size) const {
     if (!slices()) return rest.take(rest.size());
     if (settings_.stop.stop_requested()) throw stopped();
     if (size == 0) size = std::max(job_.grain(), job_.unit * floor_power_of_two(core_count()));
+    size = std::max(size, least_slice(engine));
     return rest.take(size);
   }
 
@@ -96,6 +97,14 @@ class observer {
 
  private:
   static constexpr double slice_seconds = 0.03;
+
+  /// A GPU takes as long over a few indices as over enough to fill it.
+  [[nodiscard]] std::int64_t least_slice(const engine_spec& engine) const {
+    if (engine.uses_host_cores()) return 0;
+    const std::int64_t units = engine.device->properties.compute_units;
+    const std::int64_t filling = std::clamp(total_ / 8, 128 * units, 1024 * units);
+    return job_.grain() * floor_power_of_two(filling / job_.grain());
+  }
 
   const options& settings_;
   const job& job_;

@@ -262,7 +262,7 @@ class scheduler {
     bool is_well = true;
     for (interval rest : parts) {
       while (!rest.empty() && is_well && !failed_) {
-        const interval slice = watcher_.begin_slice(rest, own.slice);
+        const interval slice = watcher_.begin_slice(team_[e], rest, own.slice);
         const double slice_start = watcher_.slices() ? now() : 0;
         is_well = attempt(e, [&] { own.runner->run(slice); });
         if (!is_well) break;
