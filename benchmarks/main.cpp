@@ -2,13 +2,14 @@
 // argument that is no flag names a file to add the times to, for tables.cpp.
 
 #include <benchmark/benchmark.h>
-#include <fstream>
-#include <map>
-#include <tuple>
+#include <malloc.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <fstream>
+#include <map>
 #include <spanwise/spanwise.hpp>
+#include <tuple>
 
 #include "algorithms.hpp"
 #include "workloads.hpp"
@@ -130,6 +131,9 @@ void enter(const std::string& work, std::int64_t size, const std::string& conten
 
 int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
+  // Or whether a contender pays for page faults would depend on what ran before it.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
   const bool has_gpu = std::ranges::any_of(sw::devices(), &sw::device::is_gpu);
   if (argc > 1 && argv[1] == std::string("--machine"))
     return std::puts(has_gpu ? "gpu" : "cpu") < 0 ? 1 : 0;

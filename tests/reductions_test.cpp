@@ -74,6 +74,22 @@ TEST_CASE("a dot product is not contracted, at any group size") {
   });
 }
 
+TEST_CASE("a reduction that also accumulates keeps the order") {
+  for (const std::int64_t n : {1, 2, 3, 7, 4097, 100003}) {
+    const auto x = random_values(n, -1.F, 3.F);
+    for_each_policy(n, [&](const sw::any_policy& policy) {
+      std::vector<int> seen(1);
+      const auto body = [](auto, auto each, auto counts) {
+        counts.add(0, 1);
+        return each;
+      };
+      CHECK(sw::parallel_reduce(policy, n, 0.F, std::plus{}, body, x, sw::accumulate(seen)) ==
+            pairwise<float>(x));
+      CHECK(seen[0] == n);
+    });
+  }
+}
+
 TEST_CASE("init is used once, and sets the type") {
   for_each_policy(3, [](const sw::any_policy& policy) {
     CHECK(sw::reduce(policy, std::vector<int>{}, 7) == 7);

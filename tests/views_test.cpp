@@ -134,6 +134,11 @@ TEST_SUITE("views") {
       check_throws<argument_error>("the output has 9", [&] { sw::copy(policy, ten, nine); });
       std::vector<int> out(9);
       check_throws<sw::index_error>("index 10", [&] { sw::gather(policy, nine, ten, out); });
+      std::vector<std::int8_t> late(2000, 3);
+      late[1500] = -1;
+      out.resize(late.size());
+      check_throws<sw::index_error>("index -1",
+                                    [&] { sw::gather(policy, late, std::vector(300, 0), out); });
     });
     CHECK(nine == std::vector(9, 10));
   }

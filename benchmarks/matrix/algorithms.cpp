@@ -83,6 +83,24 @@ struct algorithm_cells : operations<T> {
     add(
         "reduce", ignored, [](policy p, data a) { return sw::reduce(p, a.in, T{}, plus); },
         [](auto p, data a) { return std::reduce(p, ALL(a.in), T{}, plus); });
+    static constexpr auto tenths = [](data a) {
+      std::array<std::span<const T>, 10> parts;
+      const std::size_t length = a.in.size() / parts.size();
+      for (std::size_t k = 0; k < parts.size(); ++k) parts[k] = a.in.subspan(k * length, length);
+      return parts;
+    };
+    add(
+        "reduce_each", front,
+        [](policy p, data a) {
+          sw::reduce_each(p, tenths(a), a.out.first(10), T{}, plus);
+          return 10;
+        },
+        [](auto p, data a) {
+          const auto parts = tenths(a);
+          return std::transform(p, ALL(parts), a.out.begin(), [](std::span<const T> part) {
+            return std::reduce(std::execution::unseq, ALL(part), T{}, plus);
+          });
+        });
     add(
         "transform_reduce", ignored,
         [](policy p, data a) { return sw::transform_reduce(p, a.in, 0.0, sw::maximum{}, key_of); },
@@ -207,6 +225,10 @@ struct algorithm_cells : operations<T> {
     add(
         "partition", reordered, [](policy p, data a) { return sw::partition(p, a.out, is_low); },
         [](auto p, data a) { return std::partition(p, ALL(a.out), is_low); });
+    add(
+        "stable_partition", changed_front,
+        [](policy p, data a) { return sw::stable_partition(p, a.out, is_low); },
+        [](auto p, data a) { return std::stable_partition(p, ALL(a.out), is_low); });
   }
 
   void enter_sorts() const {
@@ -217,6 +239,22 @@ struct algorithm_cells : operations<T> {
         "stable_sort_by_lambda", changed,
         [](policy p, data a) { sw::stable_sort(p, a.out, coarsely_less); },
         [](auto p, data a) { std::stable_sort(p, ALL(a.out), coarsely_less); });
+    add(
+        "sort_by_key", changed,
+        [](policy p, data a) {
+          sw::sort_by_key(p, a.out, std::span(a.places).first(a.out.size()), less);
+        },
+        [](auto p, data a) {
+          using row = std::pair<T, word>;
+          std::vector<row> rows(a.out.size());
+          std::transform(p, ALL(a.out), a.places.begin(), rows.begin(),
+                         [](const T& key, word value) { return row(key, value); });
+          std::stable_sort(p, ALL(rows),
+                           [](const row& x, const row& y) { return less(x.first, y.first); });
+          std::transform(p, ALL(rows), a.out.begin(), [](const row& each) { return each.first; });
+          std::transform(p, ALL(rows), a.places.begin(),
+                         [](const row& each) { return each.second; });
+        });
     static constexpr auto half = [](data a) { return a.sorted.first(a.sorted.size() / 2); };
     add(
         "merge", front,

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <iterator>
@@ -10,38 +13,77 @@
 
 #include "compose.hpp"
 #include "parallel_for.hpp"
+#include "tree.hpp"
 
 namespace spanwise {
 namespace detail {
 
 /// Every index takes the same number of steps and none branches, so searches overlap.
-template <bool Upper, class Compare>
-struct bound_body : adaptor<Compare> {
+template <bool Upper, class Key, class Compare>
+struct bound_body : adaptor<Compare>, runs_batches {
   bound_body(Compare compare, std::int64_t count)
       : adaptor<Compare>(std::move(compare)), size(count) {}
 
   std::int64_t size;
 
-  template <class Index, class Sorted, class Key, class Out>
-  void operator()(const Index& index, const Sorted& sorted, const Key& key, Out& out) const {
-    const auto is_before = [&](const auto& position) {
-      const auto& element = sorted[position];
-      if constexpr (Upper) {
-        return !truth(index, call_user(this->function, key, element));
-      } else {
-        return truth(index, call_user(this->function, element, key));
-      }
-    };
+  template <class Index, class Sorted, class Wanted, class Out>
+  void operator()(const Index& index, const Sorted& sorted, const Wanted& key, Out& out) const {
     auto first = like(index, std::int64_t{0});
     auto length = like(index, size);
     if (size == 0) return store(out, first);
     const auto halvings = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(size - 1)));
     for_(like(index, halvings), [&](const auto& /*round*/) {
       const auto half = length >> 1;
-      first += half & -cast<std::int64_t>(is_before(first + half - 1));
+      first = past(first, half, sorted, key);
       length -= half;
     });
-    store(out, first + cast<std::int64_t>(is_before(first)));
+    store(out, past(first, constant<std::int64_t{1}>, sorted, key));
+  }
+
+  /// Searches take their steps together, so that many loads are in flight.
+  template <class Visit>
+  [[nodiscard]] SPANWISE_INLINE interval run_batches(interval rest, Visit visit) const {
+    if constexpr (fits_rows<Key>) {
+      constexpr std::size_t batch = 32;
+      std::array<Key, batch> keys;
+      while (size > 0 && rest.size() >= std::int64_t{batch}) {
+        const interval part = rest.take(batch);
+        const auto slot = [&](std::int64_t index) {
+          return static_cast<std::size_t>(index - part.first);
+        };
+        std::array<std::int64_t, batch> firsts{};
+        visit(part, [&](std::int64_t index, const auto&, const auto& key, const auto&) {
+          keys[slot(index)] = key();
+        });
+        visit(part.front(1), [&](std::int64_t, const auto& sorted, const auto&...) {
+          for (std::int64_t length = size, half = 0; length > 0; length -= half) {
+            half = std::max<std::int64_t>(length / 2, 1);
+            for (std::size_t k = 0; k < batch; ++k)
+              firsts[k] = past(firsts[k], half, sorted(), keys[k]);
+          }
+        });
+        visit(part, [&](std::int64_t index, const auto&, const auto&, const auto& out) {
+          store(out(), firsts[slot(index)]);
+        });
+      }
+    }
+    return rest;
+  }
+
+ private:
+  /// `first + step` if the `step` elements from `first` come before the bound, and else `first`.
+  template <class Index, class Step, class Sorted, class Wanted>
+  [[nodiscard]] SPANWISE_INLINE auto past(const Index& first, const Step& step,
+                                          const Sorted& sorted, const Wanted& key) const {
+    const auto& element = sorted[first + step - 1];
+    const auto is_before = [&] {
+      if constexpr (Upper) {
+        return !truth(first, call_user(this->function, key, element));
+      } else {
+        return truth(first, call_user(this->function, element, key));
+      }
+    };
+    return first + (step & -cast<std::int64_t>(is_before()));
   }
 };
 
@@ -54,7 +96,7 @@ auto find_bounds(const P& where, Sorted&& sorted, Keys&& keys, Out&& out, Compar
           throw argument_error(
               text("give the output a type that holds positions up to ", table.size()));
         submit_map<1>(steps, shape_of(wanted.size()),
-                      bound_body<Upper, Compare>(compare, std::ssize(table)),
+                      bound_body<Upper, value_t<Keys>, Compare>(compare, std::ssize(table)),
                       operand<reach::lookup>(table), input(wanted),
                       output(room_in(results, std::ssize(wanted))));
       },

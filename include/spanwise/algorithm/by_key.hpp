@@ -44,27 +44,42 @@ struct keyed_rule : scan_rule<std::pair<std::uint32_t, T>, Kept> {
 /// With an `init` it is exclusive.
 template <class T, class Same, class Op, class... Init>
 struct keyed_scan : keyed_rule<T, std::tuple<>, Same, Op> {
+  static constexpr bool scans_runs = true;
+
   std::tuple<Init...> init;
 
   template <class Index, class Keys, class Values, class Out>
   auto operator()(const Index& index, const Keys& keys, const Values& values,
                   const Out& /*out*/) const {
-    std::pair item(starts_run(index, this->same, keys()), cast<T>(values()));
+    const auto starts = starts_run(index, this->same, keys());
+    return std::pair(std::pair(starts, value_of(index, starts != 0U, values)), std::tuple<>());
+  }
+
+  template <class Index, class Flag, class Values>
+  SPANWISE_INLINE auto value_of(const Index& index, const Flag& starts,
+                                const Values& values) const {
+    auto own = cast<T>(values());
     if constexpr (sizeof...(Init) > 0) {
       const auto first = like(index, std::get<0>(init));
-      if (item.first != 0) store(item.second, call_user(this->op.function, first, item.second));
+      if (starts) store(own, call_user(this->op.function, first, own));
     }
-    return std::pair(item, std::tuple<>());
+    return own;
   }
 
   template <class Progress, class Index, class Pair, class Keys, class Values, class Out>
   void emit(const Progress& /*progress*/, const Index& /*index*/, const Pair& before,
             const Pair& through, std::tuple<> /*kept*/, const Keys& /*keys*/,
             const Values& /*values*/, const Out& out) const {
+    put(through.first != before.first, before.second, through.second, out);
+  }
+
+  template <class Flag, class Value, class Out>
+  SPANWISE_INLINE void put(const Flag& starts, const Value& before, const Value& through,
+                           const Out& out) const {
     if constexpr (sizeof...(Init) > 0) {
-      store(out(), select(through.first != before.first, std::get<0>(init), before.second));
+      store(out(), select(starts, std::get<0>(init), before));
     } else {
-      store(out(), through.second);
+      store(out(), through);
     }
   }
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <functional>
@@ -36,8 +37,8 @@ struct fill_body : checks_itself {
 };
 
 /// Copies through a map of positions. All ranges are indexed, so sharing it would move them whole.
-template <bool Scatters>
-struct mapped_copy_body : checks_itself {
+template <bool Scatters, sequence Map>
+struct mapped_copy_body : checks_itself, runs_batches {
   static constexpr bool runs_alone = Scatters;
 
   std::int64_t size;
@@ -46,6 +47,32 @@ struct mapped_copy_body : checks_itself {
   template <class Index, class Position, class In, class Out>
   void operator()(const Index& /*index*/, Position& position, In& in, Out& out) const {
     if (checked) check_index(position, size);
+    copy(position, in, out);
+  }
+
+  /// Positions are checked in vectors, since a shorter loop has more loads in flight.
+  template <class Visit>
+  [[nodiscard]] SPANWISE_INLINE interval run_batches(interval rest, Visit visit) const {
+    using number_type = value_t<Map>;
+    if (!range<Map>) return rest;  // Computed positions are computed once.
+    for (interval part; !(part = rest.front(1024)).empty(); rest.first = part.last) {
+      number_type lowest{};
+      number_type highest{};
+      visit(part, [&](std::int64_t, const auto& position, const auto&...) {
+        lowest = std::min<number_type>(lowest, position());
+        highest = std::max<number_type>(highest, position());
+      });
+      if (lowest != number_type{} ||
+          static_cast<std::uint64_t>(highest) >= static_cast<std::uint64_t>(size))
+        break;
+      visit(part, [](std::int64_t, const auto&... get) { copy(get()...); });
+    }
+    return rest;
+  }
+
+ private:
+  template <class Position, class In, class Out>
+  SPANWISE_INLINE static void copy(const Position& position, In&& in, Out&& out) {
     if constexpr (Scatters) {
       store(out[position], in);
     } else {
@@ -173,11 +200,11 @@ auto gather(const P& where, Map&& map, In&& in, Out&& out) {
   return detail::compose<input, input, output>(
       where,
       [](const auto& steps, const auto& positions, const auto& from, const auto& to) {
-        detail::submit_map<1>(
-            steps, detail::shape_of(positions.size()),
-            detail::mapped_copy_body<false>{{}, std::ssize(from), steps.plan().settings.checked},
-            detail::input(positions), detail::operand<lookup>(from),
-            detail::output(detail::room_in(to, std::ssize(positions))));
+        detail::submit_map<1>(steps, detail::shape_of(positions.size()),
+                              detail::mapped_copy_body<false, Map>{
+                                  {}, {}, std::ssize(from), steps.plan().settings.checked},
+                              detail::input(positions), detail::operand<lookup>(from),
+                              detail::output(detail::room_in(to, std::ssize(positions))));
       },
       std::forward<Map>(map), std::forward<In>(in), std::forward<Out>(out));
 }
@@ -190,10 +217,11 @@ auto scatter(const P& where, In&& in, Map&& map, Out&& out) {
       where,
       [](const auto& steps, const auto& from, const auto& positions, const auto& to) {
         detail::require_length(std::ssize(positions), "positions", std::ssize(from), "elements");
-        detail::submit_map<1>(
-            steps, detail::shape_of(positions.size()),
-            detail::mapped_copy_body<true>{{}, std::ssize(to), steps.plan().settings.checked},
-            detail::input(positions), detail::input(from), detail::operand<target>(to));
+        detail::submit_map<1>(steps, detail::shape_of(positions.size()),
+                              detail::mapped_copy_body<true, Map>{
+                                  {}, {}, std::ssize(to), steps.plan().settings.checked},
+                              detail::input(positions), detail::input(from),
+                              detail::operand<target>(to));
       },
       std::forward<In>(in), std::forward<Map>(map), std::forward<Out>(out));
 }

@@ -35,6 +35,7 @@ SPANWISE_HOST_LOOP void reduce_keyed_on_host(host_chain& chain, typename Rule::v
     std::array<std::int32_t, 256> places;
     for (interval rest = block; !rest.empty();) {
       const interval part = rest.take(flags.size());
+      body.prefetch(chain.likely_next(block, part, 0));
       walk(part, [&](const auto& position) {
         body.visit(position, [&](std::int64_t index, const auto& keys, const auto& in,
                                  const auto&... /*outs*/) {
@@ -49,6 +50,8 @@ SPANWISE_HOST_LOOP void reduce_keyed_on_host(host_chain& chain, typename Rule::v
     starts[runs] = static_cast<std::int32_t>(block.size());
     const bool continues = starts[1] > 0;
     for (std::int64_t run = continues ? 0 : 1; run < runs; ++run) {
+      body.prefetch(
+          chain.likely_next(block, {block.first + starts[run], block.first + starts[run + 1]}, 1));
       T total = values[starts[run]];
       for (std::int32_t k = starts[run] + 1; k < starts[run + 1]; ++k)
         total = combine<T>(rule.op.function, std::move(total), values[k]);
@@ -73,6 +76,63 @@ SPANWISE_HOST_LOOP void reduce_keyed_on_host(host_chain& chain, typename Rule::v
     for (std::int64_t run = 1; run < runs; ++run)
       emit(block.first + starts[run], {before.first + 1, values[starts[run]]});
     if (block.last == progress.last) emit(block.last - 1, before);
+  }
+}
+
+/// One thread's part of a scan by key. Only what precedes a block's first start needs the carry.
+template <class Rule, class Walk, class HostBody>
+SPANWISE_HOST_LOOP void scan_keyed_on_host(host_chain& chain,
+                                           typename Rule::value::second_type& carry,
+                                           const Walk& walk, const HostBody& shared) {
+  SPANWISE_ASSUME(!is_recording());
+  using T = typename Rule::value::second_type;
+  HostBody body = shared;
+  Rule& rule = body.body.body;
+  // A pair would take a struct through memory.
+  const auto scan = [&](interval rest, T sum) {
+    walk(rest, [&](const auto& position) {
+      body.visit(position,
+                 [&](std::int64_t index, const auto& keys, const auto& in, const auto& out) {
+                   const bool starts = starts_run(index, rule.same, keys()) != 0;
+                   T next = rule.value_of(index, starts, in);
+                   if (!starts) next = combine<T>(rule.op.function, sum, std::move(next));
+                   rule.put(starts, sum, next, out);
+                   sum = std::move(next);
+                 });
+    });
+    return sum;
+  };
+
+  for (interval block; !(block = chain.draw()).empty();) {
+    if (chain.may_lead(block, true)) {
+      carry = scan(block, carry);
+      chain.end_turn(block);
+      continue;
+    }
+    interval head = block;
+    T head_total{};
+    for (interval rest = block; head == block && !rest.empty();) {
+      walk(rest.take(64), [&](const auto& position) {
+        if (position.index >= head.last) return;
+        body.visit(position, [&](std::int64_t index, const auto& keys, const auto& in,
+                                 const auto& /*out*/) {
+          if (starts_run(index, rule.same, keys()) != 0) {
+            head.last = index;
+          } else if (index == block.first) {
+            head_total = cast<T>(in());
+          } else {
+            head_total = combine<T>(rule.op.function, std::move(head_total), cast<T>(in()));
+          }
+        });
+      });
+    }
+    const T tail = scan({head.last, block.last}, T{});
+
+    if (!chain.await_turn(block)) return;
+    const T before = carry;
+    carry = head == block ? combine<T>(rule.op.function, before, head_total) : tail;
+    chain.end_turn(block);
+    scan(head, before);
   }
 }
 

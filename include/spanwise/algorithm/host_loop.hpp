@@ -27,6 +27,11 @@ SPANWISE_INLINE auto call_with_lvalues(Body& body, Values&&... values) {
 template <std::size_t Rank, bool HasWindow, bool Accumulates>
 class host_walk {
  public:
+  using position = host_position<Rank, false>;
+
+  /// Whether it is one loop that cannot be vectorised.
+  static constexpr bool is_scalar_loop = Rank == 1 && !HasWindow && Accumulates;
+
   host_walk(const shape& space, const grid_place& in_grid, std::span<const argument> arguments)
       : space_(in_grid.grid(space)), rows_before_(in_grid.rows_before) {
     if constexpr (HasWindow) {

@@ -87,7 +87,7 @@ class float_bounds {
 template <class T, class Op, class Walk, class HostBody>
 SPANWISE_INLINE T extreme_of_floats(interval rest, Op& op, const Walk& walk, HostBody& body) {
   constexpr bool wants_greatest = std::derived_from<Op, extreme_function<true>>;
-  std::array<T, 4096 / sizeof(T)> values;
+  alignas(64) std::array<T, 4096 / sizeof(T)> values;
   tree_builder<T> tree;
   for (const interval all = rest;;) {
     const interval part = rest.take(values.size());
@@ -105,17 +105,50 @@ SPANWISE_INLINE T extreme_of_floats(interval rest, Op& op, const Walk& walk, Hos
   }
 }
 
+/// Keeps the tree's lowest two levels in registers.
+template <class T, class Op, class Walk, class HostBody>
+SPANWISE_INLINE T reduce_by_fours(interval subtree, Op& op, const Walk& walk, HostBody& body) {
+  const auto root_at = [&](std::int64_t first, std::int64_t size) {
+    std::array<T, 4> leaves{};
+    SPANWISE_UNROLL(4)
+    for (std::int64_t k = 0; k < size; ++k) {
+      walk({first + k, first + k + 1}, [&](const auto& position) {
+        leaves[static_cast<std::size_t>(k)] = static_cast<T>(body(position));
+      });
+    }
+    return size == 1   ? leaves[0]
+           : size == 2 ? root_of<2, T>(op, leaves.data())
+                       : root_of<4, T>(op, leaves.data());
+  };
+  if (subtree.size() < 4) return root_at(subtree.first, subtree.size());
+  return fold_subtree<T>(op, {subtree.first / 4, subtree.last / 4}, [&](interval fours, auto take) {
+    for (std::int64_t k = fours.first; k < fours.last; ++k) take(k, root_at(4 * k, 4));
+  });
+}
+
 template <class T, class Op, class Walk, class HostBody>
 SPANWISE_HOST_LOOP T reduce_on_host(interval subtree, Op& op, const Walk& walk,
                                     const HostBody& shared) {
   SPANWISE_ASSUME(!is_recording());
   HostBody body = shared;
-  if constexpr (in_any_order<Op, T>) {
+  using result = decltype(body(std::declval<typename Walk::position>()));
+  if constexpr (in_any_order<Op, T> && !finds_extreme<Op> && std::same_as<result, bool>) {
+    // Narrow counts fill more lanes.
+    any_order_total<T, Op> total;
+    while (!subtree.empty()) {
+      std::uint16_t count = 0;
+      walk(subtree.take(1 << 15), [&](const auto& position) { count += body(position) ? 1 : 0; });
+      total.add(op, static_cast<T>(count));
+    }
+    return total.value();
+  } else if constexpr (in_any_order<Op, T>) {
     any_order_total<T, Op> total;
     walk(subtree, [&](const auto& position) { total.add(op, static_cast<T>(body(position))); });
     return total.value();
   } else if constexpr (finds_extreme<Op> && (std::same_as<T, float> || std::same_as<T, double>)) {
     return extreme_of_floats<T>(subtree, op, walk, body);
+  } else if constexpr (Walk::is_scalar_loop && fits_rows<T>) {
+    return reduce_by_fours<T>(subtree, op, walk, body);
   } else {
     return fold_subtree<T>(op, subtree, [&](interval part, auto take) {
       if (const std::int64_t ahead = part.last + prefetch_distance;

@@ -36,11 +36,8 @@ SPANWISE_INLINE T reduce_eights(Op& op, const Element* values, std::size_t size)
   if constexpr (fits_rows<T>) {
     if (std::array<T, 16> roots; size <= 8 * roots.size()) {
       for (std::size_t k = 0; k < size / 8; ++k) roots[k] = root_of<8, T>(op, values + 8 * k);
-      for (size /= 16; size > 1; size /= 2) {
-        for (std::size_t k = 0; k < size; ++k)
-          roots[k] = combine<T>(op, roots[2 * k], roots[2 * k + 1]);
-      }
-      return combine<T>(op, roots[0], roots[1]);
+      halve_to_root(op, roots.data(), size / 8);
+      return roots[0];
     }
   }
   return reduce_array<T>({0, static_cast<std::int64_t>(size)}, op, values, 0);

@@ -144,10 +144,8 @@ SPANWISE_HOST_LOOP void sum_and_scan_on_host(host_chain& chain,
   using T = typename Rule::value;
   HostBody body = shared;
   Rule& rule = body.body.body;
-  spare_array<T> value_memory(chain.block_size());
-
+  spare_array<T> value_memory(Rule::rereads ? 0 : chain.block_size());
   T* const values = value_memory.data();
-
   const auto step = [&](const auto& position, T& sum, const T& through) {
     body.visit(position, [&](std::int64_t index, const auto&... get) {
       rule.emit(progress, index, sum, through, std::tuple<>(), get...);
@@ -165,12 +163,23 @@ SPANWISE_HOST_LOOP void sum_and_scan_on_host(host_chain& chain,
       chain.end_turn(block);
       continue;
     }
-    walk(block, [&](const auto& position) {
-      values[position.index - block.first] = body(position).first;
+    const auto value_at = [&](const auto& position) -> T {
+      if constexpr (Rule::rereads) {
+        return body(position).first;
+      } else {
+        return values[position.index - block.first];
+      }
+    };
+    if constexpr (!Rule::rereads) {
+      walk(block, [&](const auto& position) {
+        values[position.index - block.first] = body(position).first;
+      });
+    }
+    T total{};
+    walk(block.front(1), [&](const auto& position) { total = value_at(position); });
+    walk({block.first + 1, block.last}, [&](const auto& position) {
+      total = combine<T>(rule.op, std::move(total), value_at(position));
     });
-    T total = values[0];
-    for (std::int64_t k = 1; k < block.size(); ++k)
-      total = combine<T>(rule.op, std::move(total), values[k]);
 
     if (!chain.await_turn(block)) return;
     const bool is_first = !carry;
@@ -185,8 +194,7 @@ SPANWISE_HOST_LOOP void sum_and_scan_on_host(host_chain& chain,
       const interval part = rest.take(32);
       body.prefetch(chain.likely_next(part));  // Memory would otherwise idle.
       walk(part, [&](const auto& position) {
-        const std::int64_t k = position.index - block.first;
-        step(position, sum, combine<T>(rule.op, sum, values[k]));
+        step(position, sum, combine<T>(rule.op, sum, value_at(position)));
       });
     }
   }

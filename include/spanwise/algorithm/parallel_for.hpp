@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <utility>
 
@@ -11,10 +12,21 @@ class kernel;
 
 namespace detail {
 
+/// The base of a body of ours that has `run_batches(chunk, visit)`, a quicker way through a chunk
+/// on the host. `visit(part, visitor)` gives it getters of its operands. It returns what it has
+/// left.
+struct runs_batches {};
+
 template <class Walk, class HostBody>
 SPANWISE_HOST_LOOP void map_on_host(interval chunk, const Walk& walk, const HostBody& shared) {
   SPANWISE_ASSUME(!is_recording());
   HostBody body = shared;
+
+  if constexpr (requires { requires std::derived_from<decltype(body.body.body), runs_batches>; }) {
+    chunk = body.body.body.run_batches(chunk, [&](interval part, auto visitor) {
+      walk(part, [&](const auto& position) { body.visit(position, visitor); });
+    });
+  }
   walk(chunk, [&](const auto& position) { body(position); });
 }
 

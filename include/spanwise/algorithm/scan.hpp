@@ -16,8 +16,11 @@
 namespace spanwise {
 namespace detail {
 
-template <bool Inclusive, class T, class Op>
+template <bool Inclusive, bool IsStored, class T, class Op>
 struct plain_scan : scan_rule<T> {
+  static constexpr bool rereads =
+      IsStored && device_value<T>;  // Rather than keep a copy on the host.
+
   Op op;
 
   template <class Index, class In, class Out>
@@ -36,7 +39,7 @@ template <bool Inclusive, class T, policy P, sequence In, sequence Out, class Op
 auto scan(const P& where, In&& in, Out&& out, Op op, std::optional<T> init) {
   return compose<reach::input, reach::output>(
       where,
-      [rule = plain_scan<Inclusive, T, Op>{{}, std::move(op)}, init = std::move(init)](
+      [rule = plain_scan<Inclusive, range<In>, T, Op>{{}, std::move(op)}, init = std::move(init)](
           const auto& steps, const auto& from, const auto& to) {
         run_scan(steps, init, rule, input(from), output(room_in(to, std::ssize(from))));
         return std::int64_t{std::ssize(from)};

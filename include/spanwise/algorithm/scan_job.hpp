@@ -36,6 +36,7 @@ struct scan_rule : checks_itself {
   static constexpr bool selects = false;  // Its values are 0 or 1, and the host compacts.
 
   static constexpr bool reduces_runs = false;
+  static constexpr bool scans_runs = false;
 
   static std::int64_t take_count(Value& /*total*/) { return 0; }
 
@@ -79,6 +80,8 @@ class scan_job final : public body_job<Recordable, 1, Body, Kinds...>, scan_step
             select_on_host<Rule>(chain, counted, walk, body);
           } else if constexpr (Rule::reduces_runs) {
             reduce_keyed_on_host<Rule>(chain, *carry_, {counted, piece.last}, walk, body);
+          } else if constexpr (Rule::scans_runs) {
+            scan_keyed_on_host<Rule>(chain, carry_->second, walk, body);
           } else if constexpr (std::floating_point<value> || adds_in_vectors<Rule>) {
             scan_on_host<Rule>(chain, carry_, {counted, piece.last}, walk, body);
           } else {

@@ -108,7 +108,7 @@ struct counting_body : adaptor<F> {
 
   template <class Index, class Element>
   auto operator()(const Index& index, Element& element) const {
-    return cast<std::int64_t>(truth(index, call_user(this->function, element)));
+    return truth(index, call_user(this->function, element));
   }
 };
 

@@ -22,10 +22,10 @@ concept sorts_by_radix =
     (std::same_as<Compare, std::less<>> || std::same_as<Compare, std::greater<>>);
 
 /// A job that orders whole arrays by a comparator, which is all that it records.
-template <bool Recordable, ordering Task, class Key, class Compare, class... Kinds>
+template <bool Recordable, ordering_task Task, class Key, class Compare, class... Kinds>
 class ordering_job : public recorded_job, protected solo_steps {
  protected:
-  static constexpr bool by_radix = Task == ordering::sort && sorts_by_radix<Key, Compare>;
+  static constexpr bool by_radix = Task == ordering_task::sort && sorts_by_radix<Key, Compare>;
 
  public:
   static_assert(
@@ -90,7 +90,7 @@ class ordering_job : public recorded_job, protected solo_steps {
 };
 
 template <bool Recordable, class Compare, class Keys, class... Values>
-class sort_job final : public ordering_job<Recordable, ordering::sort, typename Keys::plain,
+class sort_job final : public ordering_job<Recordable, ordering_task::sort, typename Keys::plain,
                                            Compare, Keys, Values...> {
  public:
   using sort_job::ordering_job::ordering_job;
@@ -117,8 +117,8 @@ class sort_job final : public ordering_job<Recordable, ordering::sort, typename 
 };
 
 template <bool Recordable, class Compare, class A, class B, class Out>
-class merge_job final
-    : public ordering_job<Recordable, ordering::merge, typename Out::plain, Compare, A, B, Out> {
+class merge_job final : public ordering_job<Recordable, ordering_task::merge, typename Out::plain,
+                                            Compare, A, B, Out> {
  public:
   using merge_job::ordering_job::ordering_job;
 

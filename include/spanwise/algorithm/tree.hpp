@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <type_traits>
@@ -14,6 +16,7 @@
 
 #include "../core/cache.hpp"
 #include "../core/interval.hpp"
+#include "../core/pair_sums.hpp"
 #include "../core/spin_lock.hpp"
 #include "../trace/recorder.hpp"
 
@@ -77,7 +80,9 @@ SPANWISE_INLINE T root_of(Op& op, const Element* values) {
 /// Halves `Count` values until `Kept` remain. The sizes are constant, so each pass vectorises.
 template <std::size_t Count, std::size_t Kept, class T, class Op>
 SPANWISE_INLINE void halve(Op& op, const T* values, T* kept) {
-  if constexpr (Count == 2 * Kept) {
+  if constexpr (pairs_in_vectors<T> && std::same_as<Op, std::plus<>>) {
+    pair_sums<Count, Kept>(values, kept);
+  } else if constexpr (Count == 2 * Kept) {
     for (std::size_t k = 0; k < Kept; ++k)
       kept[k] = combine<T>(op, values[2 * k], values[2 * k + 1]);
   } else if constexpr (!std::has_single_bit(sizeof(T)) && Count > 8 * Kept) {
@@ -89,6 +94,15 @@ SPANWISE_INLINE void halve(Op& op, const T* values, T* kept) {
     std::array<T, Count / 2> parents;
     halve<Count, Count / 2>(op, values, parents.data());
     halve<Count / 2, Kept>(op, parents.data(), kept);
+  }
+}
+
+/// Leaves the root of a power of two of values in the first.
+template <class T, class Op>
+SPANWISE_INLINE void halve_to_root(Op& op, T* values, std::size_t count) {
+  for (; count > 1; count /= 2) {
+    for (std::size_t k = 0; k < count / 2; ++k)
+      values[k] = combine<T>(op, values[2 * k], values[2 * k + 1]);
   }
 }
 
@@ -106,7 +120,7 @@ SPANWISE_INLINE T fold_subtree(Op& op, interval subtree, Leaves leaves) {
     // Each level holds subtrees 16 times the size of those below, and is reduced when it is full.
     constexpr std::size_t row = 256;
     constexpr std::size_t kept = 16;
-    std::array<std::array<T, row>, 3> levels;
+    alignas(64) alignas(T) std::array<std::array<T, row>, 3> levels;
     tree_builder<T> top;
     const interval whole = subtree;
     for (;;) {
@@ -126,10 +140,7 @@ SPANWISE_INLINE T fold_subtree(Op& op, interval subtree, Leaves leaves) {
           filled = position + kept;
         }
       }
-      for (std::array<T, row>& values = levels[level]; filled > 1; filled /= 2) {
-        for (std::size_t k = 0; k < filled / 2; ++k)
-          values[k] = combine<T>(op, values[2 * k], values[2 * k + 1]);
-      }
+      halve_to_root(op, levels[level].data(), filled);
       if (group == whole) return levels[level][0];
       top.push(op, group, levels[level][0]);
       if (subtree.empty()) return top.finish(op);

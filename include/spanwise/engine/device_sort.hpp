@@ -176,7 +176,7 @@ class radix_sorter final : public device_steps {
 class device_merger final : public device_steps {
  public:
   device_merger(workspace& space, const job& work, const recording_of_job& comparator,
-                ordering task)
+                ordering_task task)
       : space_(space),
         job_(work),
         task_(task),
@@ -190,7 +190,7 @@ class device_merger final : public device_steps {
     cut_ = &find("sw_cut");
   }
 
-  void run() override { task_ == ordering::merge ? merge() : sort(); }
+  void run() override { task_ == ordering_task::merge ? merge() : sort(); }
 
  private:
   void sort() {
@@ -286,7 +286,7 @@ class device_merger final : public device_steps {
 
   workspace& space_;
   const job& job_;
-  ordering task_;
+  ordering_task task_;
   body_launcher launcher_;
   std::int64_t tile_;
   layout layout_;

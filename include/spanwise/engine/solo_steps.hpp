@@ -72,9 +72,10 @@ std::unique_ptr<device_steps> prepare_radix_sort(workspace& space, const job& wo
                                                  bool descending);
 
 /// A sort is of argument 0, with any values. A merge is of arguments 0 and 1 into argument 2.
-enum class ordering : std::uint8_t { sort, merge };
+enum class ordering_task : std::uint8_t { sort, merge };
 
 std::unique_ptr<device_steps> prepare_merges(workspace& space, const job& work,
-                                             const recording_of_job& comparator, ordering task);
+                                             const recording_of_job& comparator,
+                                             ordering_task task);
 
 }  // namespace spanwise::detail

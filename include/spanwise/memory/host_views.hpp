@@ -73,7 +73,10 @@ class host_accumulator {
 
   template <index_value J, number X>
   void add(const J& j, const X& amount) const {
-    T& target = copy_[j];
+    const auto position = static_cast<std::int64_t>(j);
+    if (Checked && static_cast<std::uint64_t>(position) >= static_cast<std::uint64_t>(size()))
+      throw_fault(fault::index, position, size());
+    T& target = copy_[position];
     if (!shared_) [[likely]] {
       target = accumulated<Rule>(target, static_cast<T>(amount));
       return;
@@ -90,7 +93,7 @@ class host_accumulator {
     }
   }
 
-  host_span<T, Checked> copy_;
+  host_span<T, false> copy_;
   bool shared_;
 };
 

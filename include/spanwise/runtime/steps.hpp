@@ -23,8 +23,8 @@ SPANWISE_RUNTIME std::unique_ptr<device_steps> prepare_radix_sort(workspace& spa
 
 SPANWISE_RUNTIME std::unique_ptr<device_steps> prepare_merges(workspace& space, const job& work,
                                                               const recording_of_job& comparator,
-                                                              ordering task) {
-  if (!has_room(space, work, task == ordering::merge ? 0 : 1)) return nullptr;
+                                                              ordering_task task) {
+  if (!has_room(space, work, task == ordering_task::merge ? 0 : 1)) return nullptr;
   return std::make_unique<device_merger>(space, work, comparator, task);
 }
 

@@ -62,6 +62,7 @@ class automatic_run {
   static constexpr double bus_bytes_per_second = 120e9;
 
   static constexpr double long_call_seconds = 20e-3;
+  static constexpr double settled_calls = 8;
   static constexpr double contended_seconds = 0.5e-3;
   static constexpr double retry_patience = 400;  // A retry waits this many times what it may lose.
 
@@ -141,6 +142,7 @@ class automatic_run {
   choice choose(interval rest) {
     std::unique_lock lock(history_.mutex);
     scale_history& scale = history_.scale(count_);
+    if (is_settled(scale)) return {scale.leader, rest.size()};
     const candidate host = assess(scale, {&base_, 1}, &base_);
     const double on_host = expected(host);
     if (!host.timed() && !job_.runs_on_host) return {host.team, rest.size()};
@@ -170,6 +172,15 @@ class automatic_run {
           on_host * static_cast<double>(chosen.items) / static_cast<double>(count_);
     }
     return chosen;
+  }
+
+  /// Weighing all teams takes microseconds, so a short call's choice stands while its data stays.
+  bool is_settled(scale_history& scale) {
+    if (scale.clock >= scale.settled_until || scale.settled_for != settings_ || !named_.empty() ||
+        has_left_drivers())
+      return false;
+    const team_history& leader = *scale.leader;
+    return !leader.unusable && assess(scale, leader.engines, leader.engines.data()).migration == 0;
   }
 
   /// Enough to estimate the job, and to keep every thread busy meanwhile.
@@ -279,6 +290,7 @@ class automatic_run {
     if (!best.timed()) {
       return {std::ranges::min_element(field, {}, &candidate::migration)->team, rest.size()};
     }
+    scale.settled_until = 0;
     forget_if_changed(scale, *best.team);
 
     const double to_beat = expected(best);
@@ -304,11 +316,16 @@ class automatic_run {
         return {c.team, rest.size()};
       }
     }
+    if (to_beat < least_split_seconds && best.team->engines.size() == 1 &&
+        has_device(best.team->engines) && named_.empty()) {
+      scale.settled_until = scale.clock + settled_calls * to_beat;
+      scale.settled_for = settings_;
+    }
     return {best.team, rest.size()};
   }
 
   /// New captured values can make the same kernel far lighter or heavier.
-  static void forget_if_changed(scale_history& scale, const team_history& best) {
+  static void forget_if_changed(scale_history& scale, team_history& best) {
     const double ratio = scale.reference > 0 ? best.time.item_seconds() / scale.reference : 1;
     const bool same_leader = std::exchange(scale.leader, &best) == &best;
     if (same_leader && scale.reference > 0 && ratio < 4 && ratio > 0.25) return;

@@ -59,8 +59,11 @@ struct team_history {
 struct scale_history {
   std::list<team_history> teams;
   double clock = 0;  // All seconds spent at this scale.
-  const team_history* leader = nullptr;
+  team_history* leader = nullptr;
   double reference = 0;  // The leader's time for one index when the teams were compared.
+
+  double settled_until = 0;  // On the clock: the leader runs calls with these settings unopposed.
+  engine_spec settled_for;
 
   team_history& team(std::span<const engine_spec> engines) {
     for (team_history& each : teams) {
