@@ -74,6 +74,7 @@ class host_engine final : public engine {
 
  private:
   static constexpr double seconds_worth_a_thread = 2.5e-6;
+  static constexpr double seconds_to_make_threads = 1e-3;
   static constexpr double seconds_worth_a_piece = 10e-6;
   static constexpr std::int64_t most_pieces_a_thread = 64;
 
@@ -99,6 +100,13 @@ class host_engine final : public engine {
     }
   }
 
+  /// Making threads takes long, so a process first does about that much work without.
+  static bool repays_threads(double expected) {
+    static std::atomic<double> seen_alone = 0;
+    return seen_alone > seconds_to_make_threads ||
+           (seen_alone += expected) > seconds_to_make_threads;
+  }
+
   /// Starts alone, and calls for help once the rest looks long enough to repay it.
   void compute(interval rest) {
     const int threads = thread_count();
@@ -112,7 +120,7 @@ class host_engine final : public engine {
                              : rest.size() / 8;
     for (double start = now(); !rest.empty(); probe *= 8) {
       const double expected = per_item * static_cast<double>(rest.size());
-      if (expected > 2 * seconds_worth_a_thread && rest.size() > 1) {
+      if (expected > 2 * seconds_worth_a_thread && rest.size() > 1 && repays_threads(expected)) {
         const double useful =
             std::min({expected / seconds_worth_a_thread, static_cast<double>(rest.size()),
                       static_cast<double>(threads)});
