@@ -91,9 +91,8 @@ class histogram_job final : public body_job<Recordable, 1, Body, Kinds...>, tile
   }
 
   void run_on_host(interval chunk) override {
-    const host_copies::lease own = copies_.take();
     this->with_host_body(chunk, [&](const auto& walk, const auto& body) {
-      tally_on_host(chunk, reinterpret_cast<std::int64_t*>(own.get()),
+      tally_on_host(chunk, reinterpret_cast<std::int64_t*>(copies_.mine()),
                     static_cast<std::uint32_t>(bins_), walk, body);
     });
   }
@@ -113,10 +112,9 @@ class histogram_job final : public body_job<Recordable, 1, Body, Kinds...>, tile
 
   void add_tiles(std::int64_t /*first*/, std::int64_t /*tile*/, const std::byte* values,
                  std::int64_t /*count*/) override {
-    const host_copies::lease own = copies_.take();
+    auto* const counts = reinterpret_cast<std::int64_t*>(copies_.mine());
     for (std::int64_t bin = 0; bin < bins_; ++bin)
-      reinterpret_cast<std::int64_t*>(own.get())[bin] +=
-          reinterpret_cast<const std::uint32_t*>(values)[bin];
+      counts[bin] += reinterpret_cast<const std::uint32_t*>(values)[bin];
   }
 
   std::int64_t bins_;

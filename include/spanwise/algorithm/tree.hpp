@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
-#include <mutex>
+#include <iterator>
 #include <optional>
 #include <type_traits>
 #include <utility>
@@ -17,7 +17,7 @@
 #include "../core/cache.hpp"
 #include "../core/interval.hpp"
 #include "../core/pair_sums.hpp"
-#include "../core/spin_lock.hpp"
+#include "../core/per_thread.hpp"
 #include "../trace/recorder.hpp"
 
 // The host's side of the one reduction tree that kernels/fold.cl describes.
@@ -180,29 +180,36 @@ template <class T>
 class subtrees {
  public:
   void add(interval covered, T value) {
-    const std::lock_guard lock(mutex_);
-    if (found_.empty()) found_.reserve(16);
-    found_.emplace_back(covered, std::move(value));
+    list& own = found_.mine();
+    if (own.empty()) own.reserve(16);
+    own.emplace_back(covered, std::move(value));
   }
 
   /// The value of the whole tree, if it has leaves. It leaves no subtree behind.
   template <class Op>
   SPANWISE_HOST_LOOP std::optional<T> finish(Op& op) {
-    if (found_.empty()) return std::nullopt;
-    sort();
+    list all = take_in_order();
+    if (all.empty()) return std::nullopt;
     tree_builder<T> tree;
-    for (auto& [covered, value] : found_) tree.push(op, covered, std::move(value));
-    found_.clear();
+    for (auto& [covered, value] : all) tree.push(op, covered, std::move(value));
     return tree.finish(op);
   }
 
  private:
-  SPANWISE_NOINLINE void sort() {
-    std::ranges::sort(found_, {}, [](const auto& entry) { return entry.first.first; });
+  using list = std::vector<std::pair<interval, T>>;
+
+  SPANWISE_NOINLINE list take_in_order() {
+    list all;
+    found_.for_each([&](list& own) {
+      if (all.empty()) return all.swap(own);
+      std::ranges::move(own, std::back_inserter(all));
+      own.clear();
+    });
+    std::ranges::sort(all, {}, [](const auto& entry) { return entry.first.first; });
+    return all;
   }
 
-  spin_lock mutex_;
-  std::vector<std::pair<interval, T>> found_;
+  per_thread<list> found_;
 };
 
 }  // namespace spanwise::detail

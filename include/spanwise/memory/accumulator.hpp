@@ -4,14 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <list>
-#include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
 #include "../core/access.hpp"
 #include "../core/cache.hpp"
+#include "../core/per_thread.hpp"
 
 namespace spanwise::detail {
 
@@ -73,47 +71,38 @@ inline std::int64_t affordable_copies(std::int64_t size, std::int64_t items) {
 
 /// The host threads' private copies of one `accumulate` argument.
 class host_copies {
-  struct give_back {
-    host_copies* owner;
-    void operator()(std::byte* copy) const {
-      const std::lock_guard lock(owner->mutex_);
-      if (!owner->shared_) owner->idle_.push_back(copy);
-    }
-  };
-
  public:
-  using lease = std::unique_ptr<std::byte, give_back>;
-
   host_copies(const accumulation_rule& rule, std::int64_t size, bool shared)
-      : rule_(rule), size_(size), shared_(shared) {}
+      : rule_(rule), size_(size), shared_(shared ? own() : nullptr) {}
 
   /// Whether all threads use one copy, through atomics.
-  [[nodiscard]] bool shared() const { return shared_; }
+  [[nodiscard]] bool shared() const { return shared_ != nullptr; }
 
-  lease take() {
-    const std::lock_guard lock(mutex_);
-    if (idle_.empty()) {
-      const std::int64_t bytes = size_ * std::ssize(rule_.identity);
-      // The padding keeps small copies off each other's cache lines.
-      idle_.push_back(copies_.emplace_back(static_cast<std::size_t>(bytes) + 128).data());
-      fill_host(idle_.back(), bytes, rule_.identity);
-    }
-    std::byte* const taken = idle_.back();
-    if (!shared_) idle_.pop_back();
-    return {taken, {this}};
-  }
+  /// The calling thread's copy.
+  std::byte* mine() { return shared() ? shared_ : own(); }
 
-  void fold_into(std::byte* target) const {
-    for (const std::vector<std::byte>& copy : copies_) rule_.combine(target, copy.data(), size_);
+  void fold_into(std::byte* target) {
+    copies_.for_each([&](const std::vector<std::byte>& copy) {
+      if (!copy.empty()) rule_.combine(target, copy.data(), size_);
+    });
   }
 
  private:
+  std::byte* own() {
+    std::vector<std::byte>& copy = copies_.mine();
+    if (copy.empty()) {
+      const std::int64_t bytes = size_ * std::ssize(rule_.identity);
+      // The padding keeps small copies off each other's cache lines.
+      copy.resize(static_cast<std::size_t>(bytes) + 128);
+      fill_host(copy.data(), bytes, rule_.identity);
+    }
+    return copy.data();
+  }
+
   const accumulation_rule& rule_;
   std::int64_t size_;
-  bool shared_;
-  std::mutex mutex_;
-  std::list<std::vector<std::byte>> copies_;
-  std::vector<std::byte*> idle_;
+  per_thread<std::vector<std::byte>> copies_;
+  std::byte* shared_;
 };
 
 }  // namespace spanwise::detail

@@ -9,7 +9,6 @@
 #include <span>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include "../core/error.hpp"
 #include "../core/extent.hpp"
@@ -27,7 +26,6 @@ struct host_setting {
   interval chunk;
   grid_place in_grid{};
   bool strayed = false;
-  std::vector<host_copies::lease> leases{};
 };
 
 /// Finds each index's own element.

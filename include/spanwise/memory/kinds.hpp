@@ -249,7 +249,7 @@ struct accumulate_kind : basic_kind<Storage, argument_kind::accumulate> {
   template <bool Checked>
   [[nodiscard]] auto on_host(host_setting& call, std::size_t k) const {
     host_copies* const copies = call.arguments[k].copies;
-    auto* const copy = reinterpret_cast<plain*>(call.leases.emplace_back(copies->take()).get());
+    auto* const copy = reinterpret_cast<plain*>(copies->mine());
     return [view = host_accumulator<plain, Rule, Checked>(copy, this->data.size, copies->shared())](
                const auto&) { return view; };
   }

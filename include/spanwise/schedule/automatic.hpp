@@ -310,8 +310,12 @@ class automatic_run {
       if (c.team->time.calls_since_retry() < fair_hearing &&
           (is_close || expected(c) < long_call_seconds / 10))
         return {c.team, rest.size()};
+      // Two unlucky calls must not exile a team that has been far quicker.
+      const bool was_quicker =
+          c.team->time.quickest_since_retry() * static_cast<double>(count_) + c.charged <
+          to_beat / 1.5;
       if (scale.clock - c.team->last_run >
-          retry_patience * (expected(c) - to_beat / 2 + 2 * c.migration)) {
+          (was_quicker ? 1 : retry_patience) * (expected(c) - to_beat / 2 + 2 * c.migration)) {
         c.team->time.retry();
         return {c.team, rest.size()};
       }

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <list>
 #include <map>
 #include <mutex>
@@ -30,12 +31,18 @@ class timing {
   [[nodiscard]] std::size_t calls() const { return calls_; }
 
   /// A lone call finds its threads asleep and its caches cold, so a retry is several.
-  void retry() { retried_at_ = calls_; }
+  void retry() {
+    retried_at_ = calls_;
+    quickest_ = std::numeric_limits<double>::infinity();
+  }
   [[nodiscard]] std::size_t calls_since_retry() const { return calls_ - retried_at_; }
+
+  [[nodiscard]] double quickest_since_retry() const { return quickest_; }
 
   /// Part of a range may be unlike the rest, so it counts only until a whole call is timed.
   void add(double seconds, bool whole_call) {
     (whole_call ? latest_[calls_++ % latest_.size()] : from_part_) = std::max(seconds, 1e-15);
+    if (whole_call) quickest_ = std::min(quickest_, seconds);
   }
 
  private:
@@ -43,6 +50,7 @@ class timing {
   std::size_t calls_ = 0;
   std::size_t retried_at_ = 0;
   double from_part_ = 0;
+  double quickest_ = std::numeric_limits<double>::infinity();
 };
 
 /// What one set of engines has shown on one kernel, at one scale.
