@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(spanwise VERSION 0.0.1 LANGUAGES CXX
+project(spanwise VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "One C++ lambda on the CPU, the GPU, or both at once")
 
 option(SPANWISE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

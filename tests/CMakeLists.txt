@@ -72,6 +72,11 @@ foreach(limit 1 12 64)
   add_suite(groups_of_${limit} small_groups ${every_device} POCL_MAX_WORK_GROUP_SIZE=${limit})
 endforeach()
 
+add_executable(spanwise_native_tests native_test.cpp)
+target_link_libraries(spanwise_native_tests PRIVATE spanwise_quick spanwise_test_main)
+target_compile_options(spanwise_native_tests PRIVATE -O2 -march=native)
+add_test(NAME native COMMAND spanwise_native_tests)
+
 # Its time goes into OpenCL builds, so optimising it would only slow its own.
 add_executable(spanwise_differential differential/main.cpp)
 target_link_libraries(spanwise_differential PRIVATE spanwise_quick)

@@ -9,14 +9,6 @@ TEST_SUITE_BEGIN("reductions");
 
 namespace {
 
-/// The documented order, written as a recursion.
-template <class T, class Op = std::plus<>>
-T pairwise(std::span<const T> values, Op op = {}) {
-  if (values.size() == 1) return values[0];
-  const std::size_t half = std::bit_floor(values.size() - 1);
-  return op(pairwise(values.first(half), op), pairwise(values.subspan(half), op));
-}
-
 /// x -> scale * x + shift, in wrapping arithmetic. Composition is associative and not commutative.
 struct affine {
   std::uint32_t scale;

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <doctest/doctest.h>
+#include <bit>
+#include <functional>
+#include <span>
 
 #include <algorithm>
 #include <array>
@@ -82,6 +85,14 @@ std::vector<T> random_values(std::int64_t count, T low, T high, unsigned seed = 
     }
   }
   return values;
+}
+
+/// The documented order of a reduction, written as a recursion.
+template <class T, class Op = std::plus<>>
+T pairwise(std::span<const T> values, Op op = {}) {
+  if (values.size() == 1) return values[0];
+  const std::size_t half = std::bit_floor(values.size() - 1);
+  return op(pairwise(values.first(half), op), pairwise(values.subspan(half), op));
 }
 
 /// The first position at which two ranges differ, or -1.

@@ -23,7 +23,9 @@ class host_chain {
     const double per_item = item_seconds.load(std::memory_order_relaxed);
     const double useful = per_item * static_cast<double>(range.size()) / seconds_worth_a_thread;
     const int team = static_cast<int>(std::clamp(useful, 1.0, static_cast<double>(threads)));
-    const auto worthwhile = static_cast<std::int64_t>(seconds_worth_a_block / per_item);
+    // A block must outlast all threads' turns, or waiting would pass for work and shrink it more.
+    const auto worthwhile =
+        static_cast<std::int64_t>(std::max(team, 2) * seconds_for_a_turn / per_item);
     host_chain chain(range, team,
                      std::clamp<std::int64_t>(std::min(worthwhile, divide_up(range.size(), team)),
                                               1, largest_block));
@@ -81,7 +83,7 @@ class host_chain {
 
  private:
   static constexpr double seconds_worth_a_thread = 6e-6;
-  static constexpr double seconds_worth_a_block = 15e-6;
+  static constexpr double seconds_for_a_turn = 7.5e-6;
 
   host_chain(interval range, int team, std::int64_t block)
       : team_(team),

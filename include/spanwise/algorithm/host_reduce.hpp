@@ -151,10 +151,7 @@ SPANWISE_HOST_LOOP T reduce_on_host(interval subtree, Op& op, const Walk& walk,
     return reduce_by_fours<T>(subtree, op, walk, body);
   } else {
     return fold_subtree<T>(op, subtree, [&](interval part, auto take) {
-      if (const std::int64_t ahead = part.last + prefetch_distance;
-          part.size() <= prefetch_distance && ahead <= subtree.last) {
-        body.prefetch({ahead - part.size(), ahead});
-      }
+      body.prefetch(row_ahead<T>(part, subtree.last));
       walk(part,
            [&](const auto& position) { take(position.index, static_cast<T>(body(position))); });
     });

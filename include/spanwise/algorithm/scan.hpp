@@ -18,8 +18,8 @@ namespace detail {
 
 template <bool Inclusive, bool IsStored, class T, class Op>
 struct plain_scan : scan_rule<T> {
-  static constexpr bool rereads =
-      IsStored && device_value<T>;  // Rather than keep a copy on the host.
+  /// Whether the host reads a block twice, rather than keep a copy.
+  static constexpr bool rereads = IsStored && device_value<T>;
 
   Op op;
 

@@ -6,7 +6,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <functional>
 #include <iterator>
 #include <optional>
@@ -26,6 +25,14 @@ namespace spanwise::detail {
 
 /// In elements. Memory would otherwise idle while a row is folded.
 inline constexpr std::int64_t prefetch_distance = 1024;
+
+/// What to prefetch while a row of T is folded, short of `last`.
+template <class T>
+constexpr interval row_ahead(interval row, std::int64_t last) {
+  constexpr std::int64_t distance = sizeof(T) <= 4 ? 2 * prefetch_distance : prefetch_distance;
+  if (row.size() > distance || row.last + distance > last) return {};
+  return {row.first + distance, row.last + distance};
+}
 
 /// The largest subtree that starts `rest`.
 constexpr interval leading_subtree(interval rest) {
@@ -120,7 +127,7 @@ SPANWISE_INLINE T fold_subtree(Op& op, interval subtree, Leaves leaves) {
     // Each level holds subtrees 16 times the size of those below, and is reduced when it is full.
     constexpr std::size_t row = 256;
     constexpr std::size_t kept = 16;
-    alignas(64) alignas(T) std::array<std::array<T, row>, 3> levels;
+    alignas(64) std::array<std::array<T, row>, 3> levels;
     tree_builder<T> top;
     const interval whole = subtree;
     for (;;) {
@@ -160,10 +167,8 @@ SPANWISE_HOST_LOOP T reduce_array(interval subtree, Op& op, const Element* value
                                   std::int64_t first) {
   SPANWISE_ASSUME(!is_recording());
   return fold_subtree<T>(op, subtree, [&](interval part, auto take) {
-    if (const std::int64_t ahead = part.last + prefetch_distance;
-        part.size() <= prefetch_distance && ahead <= subtree.last) {
-      prefetch(values, {ahead - part.size() - first, ahead - first});
-    }
+    prefetch(values + (subtree.first - first),
+             row_ahead<T>({part.first - subtree.first, part.last - subtree.first}, subtree.size()));
     for (std::int64_t index = part.first; index < part.last; ++index)
       take(index, static_cast<T>(values[index - first]));
   });

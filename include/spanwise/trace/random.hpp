@@ -3,7 +3,6 @@
 #include <array>
 #include <concepts>
 #include <cstdint>
-#include <limits>
 #include <numbers>
 #include <type_traits>
 
