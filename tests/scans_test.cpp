@@ -135,15 +135,20 @@ TEST_SUITE("scans") {
       CHECK(first_difference(out, exclusive) == -1);
 
       sw::vector<int> keys_out(sums.size() + 1, -1);
-      sw::vector<int> sums_out(sums.size() + 2, -1);
-      CHECK(sw::reduce_by_key(policy, keys, values, keys_out,
-                              sw::views::slice(sums_out, 1, std::ssize(sums_out)),
-                              same) == std::ssize(sums));
+      const std::int64_t runs = std::ssize(sums);
+      out.assign(sums.size() + 1, -1);
+      CHECK(sw::reduce_by_key(policy, keys, values, keys_out, out, same) == runs);
       run_keys.push_back(-1);
-      sums.insert(sums.begin(), -1);
       sums.push_back(-1);
       CHECK(first_difference(keys_out.read(), run_keys) == -1);
-      CHECK(first_difference(sums_out.read(), sums) == -1);
+      CHECK(first_difference(out, sums) == -1);
+
+      // Nothing is written before the first run's value either.
+      sums.insert(sums.begin(), -1);
+      sw::vector<int> resident(sums.size(), -1);
+      CHECK(sw::reduce_by_key(policy, keys, values, keys_out,
+                              sw::views::slice(resident, 1, runs + 2), same) == runs);
+      CHECK(first_difference(resident.read(), sums) == -1);
     });
   }
 

@@ -1,17 +1,17 @@
 #pragma once
 
 #include <doctest/doctest.h>
-#include <bit>
-#include <functional>
-#include <span>
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <numeric>
 #include <random>
+#include <span>
 #include <spanwise/spanwise.hpp>
 #include <string>
 #include <utility>

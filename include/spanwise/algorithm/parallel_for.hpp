@@ -21,7 +21,6 @@ template <class Walk, class HostBody>
 SPANWISE_HOST_LOOP void map_on_host(interval chunk, const Walk& walk, const HostBody& shared) {
   SPANWISE_ASSUME(!is_recording());
   HostBody body = shared;
-
   if constexpr (requires { requires std::derived_from<decltype(body.body.body), runs_batches>; }) {
     chunk = body.body.body.run_batches(chunk, [&](interval part, auto visitor) {
       walk(part, [&](const auto& position) { body.visit(position, visitor); });

@@ -167,8 +167,8 @@ SPANWISE_HOST_LOOP T reduce_array(interval subtree, Op& op, const Element* value
                                   std::int64_t first) {
   SPANWISE_ASSUME(!is_recording());
   return fold_subtree<T>(op, subtree, [&](interval part, auto take) {
-    prefetch(values + (subtree.first - first),
-             row_ahead<T>({part.first - subtree.first, part.last - subtree.first}, subtree.size()));
+    const interval ahead = row_ahead<T>(part, subtree.last);
+    prefetch(values, {ahead.first - first, ahead.last - first});
     for (std::int64_t index = part.first; index < part.last; ++index)
       take(index, static_cast<T>(values[index - first]));
   });

@@ -20,7 +20,6 @@ struct launch_extras {
   std::span<const cl_mem> buffers{};
   std::span<const std::byte> settings{};
   std::uint64_t mode = 0;
-
   bool continues = false;  // It follows another launch, which has not been collected.
 };
 

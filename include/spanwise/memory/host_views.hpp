@@ -72,6 +72,7 @@ class host_accumulator {
   template <index_value J, number X>
   void add(const J& j, const X& amount) const {
     const auto position = static_cast<std::int64_t>(j);
+    // One comparison: no loop could drop half of check_index here.
     if (Checked && static_cast<std::uint64_t>(position) >= static_cast<std::uint64_t>(size()))
       throw_fault(fault::index, position, size());
     T& target = copy_[position];
