@@ -44,7 +44,10 @@ function(add_suite name suite)
     FAIL_REGULAR_EXPRESSION "Kernel: +sw_|Entity: |OCLGRIND FATAL|Oclgrind - |test cases: +0 ")
 endfunction()
 
-foreach(suite IN LISTS portable_suites ITEMS refusals simulation discrete_gpu)
+foreach(suite IN LISTS portable_suites)
+  add_suite(${suite} ${suite} ${any_devices})
+endforeach()
+foreach(suite refusals simulation discrete_gpu)
   add_suite(${suite} ${suite} ${every_device})
 endforeach()
 # Oclgrind needs over a minute for these two in SIMD source.

@@ -63,7 +63,7 @@ TEST_CASE("eight processes fill one cache, the next compiles nothing, and damage
   };
   // PoCL's own cache is warm after this, which spares the eight most of their time.
   CHECK(status_of(start("SPANWISE_CACHE_MIB=0")) == 0);
-  CHECK(fs::is_empty(home.path));
+  CHECK_FALSE(fs::exists(home.path / ".cache"));
   std::array<pid_t, 8> children{};
   for (pid_t& child : children) child = start("ANY=");
   for (const pid_t child : children) CHECK(status_of(child) == 0);

@@ -27,3 +27,13 @@ set(pocl_alone OCL_ICD_VENDORS=${vendors}/pocl ${cache})
 set(pocl_and_gpu ${pocl_alone} "POCL_DEVICES=pthread pthread" ${layer})
 set(every_device OCL_ICD_VENDORS=${vendors}/both ${cache} "POCL_DEVICES=pthread pthread" ${layer} ${checks})
 set(oclgrind_as_cpu OCL_ICD_VENDORS=${vendors}/oclgrind ${layer} ${checks} SPANWISE_TEST_LAYER=oclgrind-cpu)
+set(any_devices ${every_device})
+
+# The variable names a GPU's driver. The portable suites get that GPU as it is, and the others get it
+# through the layer.
+if(DEFINED ENV{SPANWISE_TEST_GPU_ICD})
+  file(COPY ${pocl_icd} $ENV{SPANWISE_TEST_GPU_ICD} DESTINATION ${vendors}/real)
+  set(any_devices OCL_ICD_VENDORS=${vendors}/real ${cache} SPANWISE_TEST_LENGTH=1500007)
+  set(pocl_and_gpu OCL_ICD_VENDORS=${vendors}/real ${cache} ${layer} SPANWISE_TEST_GPU_ICD=1)
+  set(every_device ${pocl_and_gpu})
+endif()

@@ -47,7 +47,10 @@ TEST_SUITE("discrete_gpu") {
     CHECK(uploaded(report) == 8 * three_memories);
     CHECK(downloaded(report) == 4 * three_memories);
     const auto really_uploaded = static_cast<double>(layer().bytes_uploaded - before);
-    CHECK(really_uploaded == doctest::Approx(8.0 * three_memories).epsilon(0.001));
+    // NVIDIA's kernels read the pinned memory itself, which the layer does not see.
+    const bool reads_in_place = sw::gpu.plan().team()[0].device->properties.has_ptx;
+    CHECK(really_uploaded ==
+          doctest::Approx(reads_in_place ? 0 : 8.0 * three_memories).epsilon(0.001));
     CHECK(layer().bytes_pinned <= 256 << 20);
     check_add_index(sw::split(sw::host, sw::gpu), three_memories);
   }

@@ -77,6 +77,35 @@ CHILD_CASE(stream_ten_times_the_device) {
 
 }  // namespace
 
+CHILD_CASE(measure_scratch) {
+  const auto scratch_over_input = [](auto element, std::int64_t bytes, auto call) {
+    using type = decltype(element);
+    const auto values = random_values<type>(bytes / std::int64_t{sizeof(type)}, 0, 200);
+    sw::vector<type> x(values);
+    sw::vector<type> few(99);
+    call(few);
+    x.prefetch(sw::gpu);
+    const std::int64_t before = layer().gpu_bytes_allocated;
+    call(x);
+    return static_cast<double>(layer().gpu_bytes_allocated - before) / static_cast<double>(bytes);
+  };
+  const auto scan = [](auto& x) { sw::inclusive_scan(sw::gpu, x, x); };
+  const auto select = [](auto& x) {
+    static_cast<void>(sw::remove_if(sw::gpu, x, [](auto v) { return v > 99; }));
+  };
+  const auto sort = [](auto& x) { sw::sort(sw::gpu, x); };
+  // Each size is too far from the others to get their buffers from the pool.
+  CHECK(scratch_over_input(0, 6 << 20, scan) <= 0.02);
+  CHECK(scratch_over_input(0, 8 << 20, select) <= 0.02);
+  for (const double ratio :
+       {scratch_over_input(0, 3 << 20, sort), scratch_over_input(std::uint8_t{}, 4 << 20, sort)})
+    CHECK((ratio >= 1 && ratio <= 1.1));
+}
+
+TEST_CASE("scans, selections and sorts take little scratch memory") {
+  CHECK(status_of(start_child(measure_scratch)) == 0);
+}
+
 TEST_CASE("a body past a cap is refused early, and in little memory") {
   CHECK(status_of(start_child(pass_the_caps)) == 0);
 }

@@ -63,6 +63,15 @@ constexpr auto by_high_half = [](auto a, auto b) { return a >> 16 < b >> 16; };
 }  // namespace
 
 TEST_SUITE("sorts") {
+  TEST_CASE("under each limit on the group size") {
+    for (const sw::device& device : devices_for(50000)) {
+      for (const int limit : {32, 256}) {
+        check_sort(sw::on(device).work_group(limit), random_values(50000, 0U, ~0U));
+        check_sort(sw::on(device).work_group(limit), random_values<std::uint8_t>(50000, 0, 255));
+      }
+    }
+  }
+
   TEST_CASE("numbers of every width and sign") {
     for_each_policy_and_length([](const sw::any_policy& policy, std::int64_t n) {
       check_sort(policy, random_values(n, 0U, ~0U));

@@ -29,6 +29,7 @@ struct layer_control {
   std::atomic<std::int64_t> live_objects = 0;
   std::atomic<std::int64_t> sources_given = 0;
   std::atomic<std::int64_t> gpu_buffers_created = 0;
+  std::atomic<std::int64_t> gpu_bytes_allocated = 0;
   std::atomic<std::int64_t> bytes_uploaded = 0;
   std::atomic<std::int64_t> bytes_downloaded = 0;
   std::atomic<std::int64_t> bytes_pinned = 0;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <mutex>
 #include <set>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 
@@ -28,10 +29,12 @@ namespace {
 
 enum class role : std::uint8_t { plain, creates, enqueues, waits, releases };
 
-/// Events of commands that were accepted and then dropped.
+/// Commands that were accepted and then dropped. Without an event the library counts on NVIDIA's
+/// way: the queue runs nothing more, and `clFinish` fails.
 struct dropped_commands {
   std::mutex mutex;
   std::set<cl_event> events;
+  std::set<cl_command_queue> halted;
 };
 
 dropped_commands& dropped = *new dropped_commands;
@@ -63,12 +66,24 @@ bool waits_for_dropped(cl_uint count, const cl_event* events) {
   return std::any_of(events, events + count,
                      [](cl_event event) { return dropped.events.contains(event); });
 }
-bool waits_for_dropped(cl_command_queue /*finished*/) { return false; }
+bool waits_for_dropped(cl_command_queue finished) {
+  const std::lock_guard lock(dropped.mutex);
+  return dropped.halted.erase(finished) > 0;
+}
+
+bool is_halted(cl_command_queue queue) {
+  const std::lock_guard lock(dropped.mutex);
+  return dropped.halted.contains(queue);
+}
 
 cl_int drop(cl_command_queue queue, cl_event* event) {
+  const std::lock_guard lock(dropped.mutex);
+  if (event == nullptr) {
+    dropped.halted.insert(queue);
+    return CL_SUCCESS;
+  }
   below->clEnqueueMarkerWithWaitList(queue, 0, nullptr, event);
   ++control.live_objects;
-  const std::lock_guard lock(dropped.mutex);
   dropped.events.insert(*event);
   return CL_SUCCESS;
 }
@@ -97,6 +112,9 @@ struct hook<Entry, Role, Result (*)(Parameters...)> {
                  : status;
     } else {
       if (should_fail(parameters...)) return fail(given);
+      if constexpr (Role == role::enqueues && !std::is_pointer_v<Result>) {
+        if (is_halted(std::get<0>(given))) return CL_SUCCESS;
+      }
       const Result result = next(parameters...);
       if constexpr (Role == role::creates) control.live_objects += result != nullptr;
       if constexpr (Role == role::enqueues)
@@ -129,9 +147,20 @@ void install(cl_icd_dispatch& table) {
   (one(std::integral_constant<decltype(Entries), Entries>{}), ...);
 }
 
+/// NVIDIA's way to pin memory is not in the table.
+void* find_extension(cl_platform_id platform, const char* name) {
+  using create = cl_mem (*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*);
+  using hooked = hook<find_extension, role::creates, create>;
+  void* const found = below->clGetExtensionFunctionAddressForPlatform(platform, name);
+  if (found == nullptr || std::string_view(name) != "clCreateBufferNV") return found;
+  hooked::next = reinterpret_cast<create>(found);
+  return reinterpret_cast<void*>(hooked::call);
+}
+
 }  // namespace
 
 void add_faults(cl_icd_dispatch& table) {
+  table.clGetExtensionFunctionAddressForPlatform = find_extension;
   using api = cl_icd_dispatch;
   install<role::creates, &api::clCreateContext, &api::clCreateCommandQueue, &api::clCreateBuffer,
           &api::clCreateProgramWithSource, &api::clCreateProgramWithBinary, &api::clCreateKernel>(

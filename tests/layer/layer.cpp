@@ -2,7 +2,9 @@
 //
 // PoCL's second pthread device becomes a small discrete GPU: it refuses host pointers, enforces its
 // memory size, and hands out dirty buffers. Intel's CPU runtime has one device, so a sub-device
-// of it is listed as the second. Words in SPANWISE_TEST_LAYER change more:
+// of it is listed as the second. If SPANWISE_TEST_GPU_ICD is set, a real GPU takes that part.
+//
+// Words in SPANWISE_TEST_LAYER change more:
 //   modest-gpu    the GPU lacks fp64, and has 256 bytes of kernel arguments
 //   oclgrind-cpu  Oclgrind is a CPU that shows writes to host memory only after a map
 //   rig           PoCL's basic device runs on core 1, slowed by layer_control::slowdown
@@ -82,6 +84,11 @@ cl_int get_devices(cl_platform_id platform, cl_device_type type, cl_uint capacit
 }  // namespace
 
 bool is_gpu(cl_device_id device) {
+  if (std::getenv("SPANWISE_TEST_GPU_ICD") != nullptr) {
+    cl_device_type type = 0;
+    below->clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
+    return (type & CL_DEVICE_TYPE_GPU) != 0;
+  }
   cl_platform_id platform = nullptr;
   below->clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
                          static_cast<void*>(&platform), nullptr);
@@ -170,6 +177,7 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, std::size_t size, v
     if (books.gpu_bytes + bytes > layer_control::gpu_memory)
       return refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, status);
     ++control.gpu_buffers_created;
+    control.gpu_bytes_allocated += bytes;
     books.gpu_bytes += tracked.gpu_bytes = bytes;
     if (host == nullptr) {
       dirt.assign(size, 0xA5);
