@@ -141,19 +141,19 @@ SW_FUNCTION uint sw_rank(local uint* next, local uint* claims, uint digit, bool 
 
 #if SW_PTX
 // A post is a count, under a tag of two bits that turns with each pass.
-#define SW_TAG(is_prefix) ((uint)(2 * pass + 1 + (is_prefix)) << 30)
-#define SW_COUNT_BITS 0x3FFFFFFFU
+#define SW_TAG_ONE ((SW_POST)1 << (8 * sizeof(SW_POST) - 2))
+#define SW_TAG(is_prefix) ((SW_POST)(2 * pass + 1 + (is_prefix)) * SW_TAG_ONE)
 #define SW_LOOK 4  // Posts that are read at once.
 
 // Where the tile's first key with this digit goes. `posts` is this digit's, in the first tile.
-SW_FUNCTION uint sw_look_back(volatile global uint* posts, int tile, int pass) {
+SW_FUNCTION uint sw_look_back(volatile global SW_POST* posts, int tile, int pass) {
   for (uint sum = 0;; tile -= SW_LOOK) {
-    uint seen[SW_LOOK];
+    SW_POST seen[SW_LOOK];
     SW_UNROLL for (int k = 0; k < SW_LOOK; ++k) seen[k] = posts[max(tile - 1 - k, 0) * SW_DIGITS];
     SW_UNROLL for (int k = 0; k < SW_LOOK; ++k) {
-      while (seen[k] - SW_TAG(0) >= 2U << 30) seen[k] = posts[(tile - 1 - k) * SW_DIGITS];
-      sum += seen[k] & SW_COUNT_BITS;
-      if (seen[k] - SW_TAG(1) <= SW_COUNT_BITS) return sum;
+      while (seen[k] - SW_TAG(0) >= 2 * SW_TAG_ONE) seen[k] = posts[(tile - 1 - k) * SW_DIGITS];
+      sum += seen[k] % SW_TAG_ONE;
+      if (seen[k] - SW_TAG(1) < SW_TAG_ONE) return sum;
     }
   }
 }
@@ -177,7 +177,7 @@ typedef struct {
 
 // Keys past `count` are the largest, so they stay at the end.
 SW_FUNCTION void sw_sort_tile(SW_BUFFERS(SW_BUFFER_PARAMETER), local sw_shared* shared,
-                              volatile global uint* posts, long first, uint count, int pass) {
+                              volatile global SW_POST* posts, long first, uint count, int pass) {
   const uint team = SW_ITEM / SW_TEAM;
   const uint own = team * SW_TEAM * SW_ITEMS + SW_MEMBER;
   const global SW_KEY* from = SW_AT(SW_KEY, keys) + first + own;
@@ -223,7 +223,7 @@ SW_FUNCTION void sw_sort_tile(SW_BUFFERS(SW_BUFFER_PARAMETER), local sw_shared* 
     uint place = shared->places[digit];
 #if SW_PTX
     if (first > 0) place = sw_look_back(posts + digit, get_group_id(0), pass);
-    posts[get_group_id(0) * SW_DIGITS + digit] = SW_TAG(1) | ((place + total) & SW_COUNT_BITS);
+    posts[get_group_id(0) * SW_DIGITS + digit] = SW_TAG(1) | (place + total) % SW_TAG_ONE;
 #endif
     shared->places[digit] = place - shared->starts[digit];
   }
@@ -260,7 +260,7 @@ SW_KERNEL void sw_pass(SW_BUFFERS(SW_BUFFER_PARAMETER), global uint* table, long
     SW_EACH_DIGIT shared.places[digit] = table[pass * SW_DIGITS + digit];
     sw_sum_up(shared.places, shared.sums[1]);
   }
-  global uint* posts = table + SW_PASSES * SW_DIGITS;
+  global SW_POST* posts = (global SW_POST*)(table + SW_PASSES * SW_DIGITS);
   if (size - start >= SW_TILE) {
     sw_sort_tile(SW_BUFFERS(SW_BUFFER_ARGUMENT), &shared, posts, start, SW_TILE, pass);
   } else {

@@ -68,8 +68,7 @@ class body_launcher final : public launcher {
     if (extras.continues && program_.source.spills_words)
       used.commands.wait();  // It reads the words.
     if (!std::exchange(used.header_is_known, false) && !extras.continues) {
-      constexpr std::int32_t zero = 0;
-      used.commands.fill(results.on_device(), 0, device_.lanes.result_bytes(), &zero, sizeof zero);
+      used.commands.clear(results.on_device(), device_.lanes.result_bytes());
       used.commands.require_success();
       header_of(used) = {};
       used.ticket = 0;

@@ -59,7 +59,7 @@ class device_scan final : public device_steps {
         const argument& of = job_.arguments[k];
         const bool is_apart = !program.looks_back && is_in_place(of);
         // An output beside its input takes a small share of the input's size.
-        if (is_apart && size > std::max<std::int64_t>(of.data.size / 64, 1 << 16)) return false;
+        if (is_apart && size > std::max<std::int64_t>(of.data.size / 64, 1 << 14)) return false;
         const bool is_direct = !of.use.any() || (space_.needs_no_buffer(k) && !is_apart);
         if (is_direct && !space_.spec.uses_host_cores()) continue;
         const bool is_whole = !of.follows_chunk() && of.appends == appending::none;
@@ -104,10 +104,9 @@ class device_scan final : public device_steps {
     const std::int64_t tiles = divide_up(piece.size(), program.group_tile());
     const std::int64_t bytes = 8 * tiles * program.post_words;
     if (bytes > used.posts_bytes || used.epoch == (1U << 31) - 1) {
-      constexpr std::int32_t zero = 0;
       used.posts_bytes = 0;
       used.posts = space_.device.buffers.allocate(bytes);
-      used.commands.fill(used.posts.get(), 0, bytes, &zero, sizeof zero);
+      used.commands.clear(used.posts.get(), bytes);
       used.posts_bytes = bytes;
       used.epoch = 0;
     }

@@ -46,7 +46,8 @@ class workspace {
     } else {
       // Elements keep the alignment that they would have in a buffer of the whole range.
       const std::int64_t lead = bytes.first % 256;
-      held.copy = device.buffers.allocate(lead + bytes.size());
+      held.copy =
+          device.buffers.allocate(256 + bytes.size());  // One size for any lead, to be reused.
       bindings[k] = {held.copy.get(), lead, touched};
       if (is_read) move(k, direction::to_device, touched);
     }

@@ -58,6 +58,11 @@ class queue {
              size(bytes));
   }
 
+  void clear(cl_mem memory, std::int64_t bytes) {
+    static constexpr std::int32_t zero = 0;
+    fill(memory, 0, bytes, &zero, sizeof zero);
+  }
+
   void launch(const device_kernel& kernel, const launch_grid& grid) {
     const auto enqueue = [&] {
       submit("a kernel launch", clEnqueueNDRangeKernel, kernel.get(), grid.rank,

@@ -3,8 +3,9 @@
 #include <memory>
 #include <utility>
 
+#include "../engine/device_merger.hpp"
 #include "../engine/device_scan.hpp"
-#include "../engine/device_sort.hpp"
+#include "../engine/radix_sorter.hpp"
 
 namespace spanwise::detail {
 
