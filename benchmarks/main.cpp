@@ -23,14 +23,23 @@ struct entry {
   std::int64_t size;
   std::string contender;
   std::function<trial()> set_up;
+  int round = 0;
 
   [[nodiscard]] std::string name() const {
-    return work + "/" + std::to_string(size) + "/" + contender;
+    return sw::detail::text(work, "/", size, "/", contender, "/", round);
   }
   /// A cell of the matrix has a dot in its name, and its type and data after the second.
   [[nodiscard]] bool is_cell() const { return work.find('.') != std::string::npos; }
   [[nodiscard]] std::string inputs() const {
     return work.substr(std::min(work.size(), work.find('.', work.find('.') + 1)));
+  }
+  /// A shared machine's speed drifts, so contenders that are quick to set up take turns.
+  [[nodiscard]] int rounds() const {
+    return work.starts_with("a") || work.starts_with("powers") ? 3 : 1;
+  }
+  [[nodiscard]] int repetitions() const {
+    if (rounds() > 1) return size > sweep_size ? 1 : size > 1 << 22 ? 2 : 3;
+    return size > 1 << 22 && !work.starts_with("sweep") ? 5 : 9;
   }
   [[nodiscard]] bool is_ours() const { return contender.starts_with("sw"); }
 };
@@ -44,6 +53,22 @@ void run_afresh(const trial& current) {
   current.run();
 }
 
+/// Returns whether the results are right.
+bool warm_up(const trial& current, const entry& measured) {
+  const bool is_first = measured.round == 0;
+  if (!is_first && measured.size > sweep_size) return true;
+  const double start = sw::detail::now();
+  run_afresh(current);
+  const bool is_long = sw::detail::now() > start + 3;
+  if (is_first && !current.is_right()) return false;
+  const double end = sw::detail::now() + std::max(current.warm_up_seconds, is_first ? 0.01 : 0.001);
+  // `automatic` first gives each team a few calls.
+  int calls =
+      is_first && measured.contender.ends_with("automatic") && measured.size < 1 << 26 ? 8 : 0;
+  while (!is_long && (calls-- > 0 || sw::detail::now() < end)) run_afresh(current);
+  return true;
+}
+
 /// Only one trial is alive at a time, and it lasts through its repetitions.
 void measure(benchmark::State& state, const entry& measured) {
   static const entry* owner = nullptr;
@@ -52,15 +77,8 @@ void measure(benchmark::State& state, const entry& measured) {
   if (std::exchange(owner, &measured) != &measured) {
     current = {};
     current = measured.set_up();
-    const double start = sw::detail::now();
-    run_afresh(current);
-    const bool is_long = sw::detail::now() > start + 3;
-    is_right = current.is_right();
+    is_right = warm_up(current, measured);
     if (!is_right) std::printf("WRONG RESULT: %s\n", measured.name().c_str());
-    const double end = sw::detail::now() + std::max(current.warm_up_seconds, 0.01);
-    // `automatic` first gives each team a few calls.
-    int calls = measured.contender.ends_with("automatic") && measured.size < 1 << 26 ? 8 : 0;
-    while (!is_long && (calls-- > 0 || sw::detail::now() < end)) run_afresh(current);
   }
   if (!is_right) {
     all_right = false;
@@ -89,18 +107,22 @@ class ratio_reporter : public benchmark::BenchmarkReporter {
 
   void ReportRuns(const std::vector<Run>& runs) override {
     for (const Run& run : runs) {
-      if (run.aggregate_name != "median") continue;
+      if (run.run_type != Run::RT_Iteration || run.iterations == 0) continue;
       const entry& measured = *by_name.at(run.run_name.function_name);
       if (!contest_.empty() &&
           (contest_[0].first->work != measured.work || contest_[0].first->size != measured.size))
         Finalize();
-      contest_.emplace_back(&measured, run.GetAdjustedRealTime() / 1000);
+      if (times_[measured.contender].empty()) contest_.emplace_back(&measured, 0);
+      times_[measured.contender].push_back(run.GetAdjustedRealTime() / 1000);
     }
   }
 
   void Finalize() override {
     double best = 0;
-    for (const auto& [peer, microseconds] : contest_) {
+    for (auto& [peer, microseconds] : contest_) {
+      std::vector<double> times = std::exchange(times_[peer->contender], {});
+      std::ranges::sort(times);
+      microseconds = (times[times.size() / 2] + times[(times.size() - 1) / 2]) / 2;
       if (!peer->is_ours()) best = best == 0 ? microseconds : std::min(best, microseconds);
     }
     for (const auto& [shown, microseconds] : contest_) {
@@ -119,14 +141,17 @@ class ratio_reporter : public benchmark::BenchmarkReporter {
 
  private:
   std::ostream& record_;
-  std::vector<std::pair<const entry*, double>> contest_;
+  std::vector<std::pair<const entry*, double>> contest_;  // With each median.
+  std::map<std::string, std::vector<double>> times_;
 };
 
 }  // namespace
 
 void enter(const std::string& work, std::int64_t size, const std::string& contender,
            std::function<trial()> set_up) {
-  entries.push_back({work, size, contender, std::move(set_up)});
+  for (entry made{work, size, contender, std::move(set_up)}; made.round < made.rounds();
+       ++made.round)
+    entries.push_back(made);
 }
 
 int main(int argc, char** argv) try {
@@ -161,8 +186,8 @@ int main(int argc, char** argv) try {
 
   // Contenders run next to each other, and contests of one size share their samples.
   std::ranges::sort(entries, {}, [](const entry& e) {
-    return std::tuple(e.size, e.inputs(), e.work, e.is_ours(), e.contender.ends_with("automatic"),
-                      e.contender);
+    return std::tuple(e.size, e.inputs(), e.work, e.round, e.is_ours(),
+                      e.contender.ends_with("automatic"), e.contender);
   });
   for (const entry& each : entries) {
     by_name[each.name()] = &each;
@@ -170,10 +195,9 @@ int main(int argc, char** argv) try {
                                  [&each](benchmark::State& state) { measure(state, each); })
         ->UseRealTime()
         ->MinTime(each.is_cell() ? 0.002 : 0.01)
-        ->Repetitions(each.size > sweep_size && each.is_cell()                 ? 3
-                      : each.size > 1 << 22 && !each.work.starts_with("sweep") ? 5
-                                                                               : 9);
+        ->Repetitions(each.repetitions());
   }
+
   std::ofstream record;
   if (argc > 1) record.open(argv[1], std::ios::app);
   record.precision(4);
