@@ -108,6 +108,15 @@ TEST_SUITE("discrete_gpu") {
     CHECK(x.read().back() == 4);
   }
 
+  TEST_CASE("a watched call gives the device enough at a time to fill it") {
+    std::vector<std::int64_t> announced;
+    check_add_index(
+        sw::gpu.on_progress([&](std::int64_t done, std::int64_t) { announced.push_back(done); }),
+        4000);
+    CHECK(announced.at(0) >= 128);
+    CHECK(announced.back() == 4000);
+  }
+
   TEST_CASE("scratch buffers are pooled") {
     const std::vector table(1000, 1);
     const auto call = [&] {
@@ -199,7 +208,9 @@ TEST_SUITE("no_driver") {
 }
 
 TEST_SUITE("cold_start") {
-  TEST_CASE("automatic does not start OpenCL for jobs that the host finishes first") {
+  TEST_CASE("automatic starts no threads and no OpenCL for jobs that the host finishes first") {
+    check_add_index(sw::automatic, 100);
+    CHECK(std::ranges::distance(std::filesystem::directory_iterator("/proc/self/task")) == 1);
     for (const std::int64_t n : {1000, 1000, 100003})
       CHECK(check_add_index(sw::automatic, n).engines.at(0).name == "host");
     CHECK_FALSE(is_loaded("libpocl"));

@@ -6,10 +6,55 @@ TEST_CASE_TEMPLATE("a sum keeps its order", T, float, double) {
   for (const std::int64_t n : {255, 256, 4097, 1234567}) {
     const auto x = random_values<T>(n, -1, 3);
     CHECK(sw::reduce(sw::host, x) == pairwise<T>(x));
+    CHECK(sw::transform_reduce(sw::host, x, T{}, std::plus{}, [](T v) { return v; }) ==
+          pairwise<T>(x));
+  }
+  CHECK(std::signbit(sw::reduce(sw::host, std::vector(777, -T{}), -T{})));
+}
+
+TEST_CASE_TEMPLATE("so does a segment of each length", T, float, double) {
+  std::vector offsets{0};
+  for (int length = 1; length < 1100; ++length) offsets.push_back(offsets.back() + length);
+  const auto x = random_values<T>(offsets.back(), -1, 3);
+  std::vector<T> expected;
+  for (std::size_t k = 1; k < offsets.size(); ++k)
+    expected.push_back(pairwise<T>({x.begin() + offsets[k - 1], x.begin() + offsets[k]}));
+  std::vector<T> sums(expected.size());
+  sw::reduce_segments(sw::host, x, offsets, sums);
+  CHECK(first_difference(sums, expected) == -1);
+  sw::reduce_segments(sw::host, x, offsets, sums, T{}, [](T a, T b) { return a + b; });
+  CHECK(first_difference(sums, expected) == -1);
+}
+
+TEST_CASE_TEMPLATE("selections move whole structs", T, std::array<int, 3>, std::array<int, 4>) {
+  const auto is_low = [](const T& x) { return x[1] < 40; };
+  for (const std::int64_t n : awkward_lengths) {
+    const auto fields = random_values(4 * n, 0, 99);
+    std::vector<T> actual(fields.size() / 4);
+    for (std::size_t k = 0; k < actual.size(); ++k)
+      std::copy_n(&fields[4 * k], T{}.size(), actual[k].begin());
+    auto expected = actual;
+    sw::stable_partition(sw::host, actual, is_low);
+    std::stable_partition(expected.begin(), expected.end(), is_low);
+    CHECK(first_difference(actual, expected) == -1);
   }
 }
 
-TEST_CASE_TEMPLATE("scans and selections equal std::", T, std::uint8_t, int, std::int64_t) {
+TEST_CASE_TEMPLATE("a sort of each short length is stable", T, std::int8_t, unsigned, double) {
+  for (int n = 0; n < 150; ++n) {
+    std::vector<T> keys;
+    for (const int key : random_values(n, -20, 20)) keys.push_back(static_cast<T>(key));
+    std::vector<int> order(keys.size());
+    std::iota(order.begin(), order.end(), 0);
+    auto expected = order;
+    std::ranges::stable_sort(expected, {}, [&](int k) { return keys[k]; });
+    sw::sort_by_key(sw::host, keys, order);
+    CHECK((order == expected && std::ranges::is_sorted(keys)));
+  }
+}
+
+TEST_CASE_TEMPLATE("scans and selections equal std::", T, std::uint8_t, std::int16_t, int,
+                   std::int64_t) {
   const auto is_low = [](auto x) { return x < 40; };
   for (const std::int64_t n : awkward_lengths) {
     auto actual = random_values<T>(n, 0, 99);

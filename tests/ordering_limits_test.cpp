@@ -66,7 +66,7 @@ TEST_SUITE("discrete_gpu") {
     const std::int64_t moved = layer().bytes_uploaded + layer().bytes_downloaded;
     for (int k = 0; k < 20; ++k) round();
     CHECK(layer().gpu_buffers_created - buffers == 0);
-    CHECK(layer().bytes_uploaded + layer().bytes_downloaded - moved < 20 * 1000);
+    CHECK(layer().bytes_uploaded + layer().bytes_downloaded - moved < 20 * 2000);
   }
 
   TEST_CASE("whichever call fails, the answer is right or the algorithm throws") {

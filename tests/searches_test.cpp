@@ -57,6 +57,10 @@ TEST_SUITE("searches") {
             std::pair(index_of(values, least), index_of(values, greatest)));
     };
     for_each_policy_and_length([&](const sw::any_policy& policy, std::int64_t n) {
+      std::vector<float> stairs;
+      for (std::int64_t i = 0; i < n; ++i) stairs.push_back(std::floor(static_cast<float>(i) / 70));
+      check(policy, stairs);
+      check(policy, {stairs.rbegin(), stairs.rend()});
       auto values = random_values(n, -1.F, 1.F);
       for (float& value : values) value = std::round(value * static_cast<float>(n) / 8);
       check(policy, values);

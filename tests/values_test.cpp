@@ -77,6 +77,17 @@ TEST_SUITE("values") {
     CHECK(words{zeros.bits(), zeros.bits(), zeros.bits(), zeros.bits()} == published[0]);
   }
 
+  TEST_CASE("a double takes the next two words, wherever the stream stands") {
+    sw::random in_pairs{7, 9};
+    sw::random singly{7, 9};
+    for (int round = 0; round < 9; ++round) {
+      const std::uint64_t upper = singly.bits() >> 11;
+      CHECK(in_pairs.uniform<double>() ==
+            static_cast<double>(upper << 32 | singly.bits()) * 0x1p-53);
+      CHECK(in_pairs.bits() == singly.bits());
+    }
+  }
+
   TEST_CASE("a stream is the same on every engine, also in a loop") {
     check_function(
         [](auto i) {

@@ -3,6 +3,7 @@
 #include "algorithm/binary_search.hpp"
 #include "algorithm/by_key.hpp"
 #include "algorithm/elementwise.hpp"
+#include "algorithm/extremes.hpp"
 #include "algorithm/histogram.hpp"
 #include "algorithm/parallel_for.hpp"
 #include "algorithm/parallel_reduce.hpp"

@@ -58,6 +58,7 @@ struct bound_body : adaptor<Compare>, runs_batches {
         visit(part.front(1), [&](std::int64_t, const auto& sorted, const auto&...) {
           for (std::int64_t length = size, half = 0; length > 0; length -= half) {
             half = std::max<std::int64_t>(length / 2, 1);
+            SPANWISE_UNROLL(8)
             for (std::size_t k = 0; k < batch; ++k)
               firsts[k] = past(firsts[k], half, sorted(), keys[k]);
           }

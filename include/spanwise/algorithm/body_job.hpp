@@ -93,11 +93,7 @@ class body_job : public recorded_job {
   static constexpr bool has_views = requires { Body::number_of(0); };
 
   /// Where each kind's ranges start among the described ones.
-  static constexpr auto starts = [] {
-    std::array<std::size_t, sizeof...(Kinds) + 1> sums{0, Kinds::range_count...};
-    for (std::size_t k = 1; k < sums.size(); ++k) sums[k] += sums[k - 1];
-    return sums;
-  }();
+  static constexpr auto starts = starts_of<Kinds::range_count...>;
 
   template <class Kind>
   using host_view = std::remove_reference_t<

@@ -84,8 +84,10 @@ struct keyed_scan : keyed_rule<T, std::tuple<>, Same, Op> {
 };
 
 /// The start of a run writes its own key, and the value of the run before.
-template <class Key, class T, class Same, class Op>
-struct keyed_reduce : keyed_rule<T, Key, Same, Op> {
+template <sequence KeyRange, sequence ValueRange, class T, class Same, class Op>
+struct keyed_reduce : keyed_rule<T, value_t<KeyRange>, Same, Op> {
+  static constexpr bool reads_arrays =
+      range<KeyRange> && range<ValueRange> && std::same_as<value_t<ValueRange>, T>;
   static constexpr bool reduces_runs = true;
 
   std::int64_t room;
@@ -171,8 +173,9 @@ template <policy P, sequence Keys, sequence Values, detail::writable_sequence Ke
 auto reduce_by_key(const P& where, Keys&& keys, Values&& values, KeysOut&& keys_out,
                    ValuesOut&& values_out, Same same = {}, Op op = {}) {
   using enum detail::reach;
-  using rule = detail::keyed_reduce<detail::value_t<Keys>, detail::value_t<ValuesOut>,
-                                    detail::generic_t<Same>, detail::generic_t<Op>>;
+  using rule =
+      detail::keyed_reduce<detail::view_t<Keys>, detail::view_t<Values>, detail::value_t<ValuesOut>,
+                           detail::generic_t<Same>, detail::generic_t<Op>>;
   return detail::compose<input, input, own, own>(
       where,
       [same, op](const auto& steps, const auto& all_keys, const auto& from, const auto& run_keys,

@@ -22,9 +22,10 @@ SPANWISE_HOST_LOOP void reduce_keyed_on_host(host_chain& chain, typename Rule::v
   using T = typename state::second_type;
   HostBody body = shared;
   Rule& rule = body.body.body;
-  spare_array<T> value_memory(chain.block_size());
+  spare_array<T> value_memory(Rule::reads_arrays ? 0 : chain.block_size());
+  spare_array<T> total_memory(chain.block_size() + 1);
   spare_array<std::int32_t> start_memory(chain.block_size() + 2);
-  T* const values = value_memory.data();
+  T* const totals = total_memory.data();
   std::int32_t* const starts = start_memory.data();
 
   for (interval block; !(block = chain.draw()).empty();) {
@@ -41,13 +42,16 @@ SPANWISE_HOST_LOOP void reduce_keyed_on_host(host_chain& chain, typename Rule::v
                                  const auto&... /*outs*/) {
           const auto k = static_cast<std::size_t>(position.index - part.first);
           flags[k] = static_cast<std::int32_t>(starts_run(index, rule.same, keys()));
-          values[position.index - block.first] = cast<T>(in());
+          if constexpr (!Rule::reads_arrays)
+            value_memory.data()[position.index - block.first] = cast<T>(in());
         });
       });
       std::iota(places.begin(), places.end(), static_cast<std::int32_t>(part.first - block.first));
       runs += compress(starts + runs, places.data(), flags.data(), part.size(), 1);
     }
     starts[runs] = static_cast<std::int32_t>(block.size());
+    const T* values = value_memory.data();
+    if constexpr (Rule::reads_arrays) values = std::get<1>(body.views).first + block.first;
     const bool continues = starts[1] > 0;
     for (std::int64_t run = continues ? 0 : 1; run < runs; ++run) {
       body.prefetch(
@@ -55,14 +59,14 @@ SPANWISE_HOST_LOOP void reduce_keyed_on_host(host_chain& chain, typename Rule::v
       T total = values[starts[run]];
       for (std::int32_t k = starts[run] + 1; k < starts[run + 1]; ++k)
         total = combine<T>(rule.op.function, std::move(total), values[k]);
-      values[starts[run]] = std::move(total);
+      totals[run] = std::move(total);
     }
 
     if (!chain.await_turn(block)) return;
     state before = carry;
-    if (continues) before.second = combine<T>(rule.op.function, before.second, values[0]);
+    if (continues) before.second = combine<T>(rule.op.function, before.second, totals[0]);
     carry = {before.first + static_cast<std::uint32_t>(runs - 1),
-             runs > 1 ? values[starts[runs - 1]] : before.second};
+             runs > 1 ? totals[runs - 1] : before.second};
     chain.end_turn(block);
 
     const auto emit = [&](std::int64_t at, const state& through) {
@@ -74,7 +78,7 @@ SPANWISE_HOST_LOOP void reduce_keyed_on_host(host_chain& chain, typename Rule::v
       before = through;
     };
     for (std::int64_t run = 1; run < runs; ++run)
-      emit(block.first + starts[run], {before.first + 1, values[starts[run]]});
+      emit(block.first + starts[run], {before.first + 1, totals[run]});
     if (block.last == progress.last) emit(block.last - 1, before);
   }
 }
@@ -104,7 +108,7 @@ SPANWISE_HOST_LOOP void scan_keyed_on_host(host_chain& chain,
   };
 
   for (interval block; !(block = chain.draw()).empty();) {
-    if (chain.may_lead(block, true)) {
+    if (chain.is_alone()) {
       carry = scan(block, carry);
       chain.end_turn(block);
       continue;

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 
 #include "../memory/kinds.hpp"
+#include "../trace/adaptor.hpp"
 
 namespace spanwise::detail {
 
@@ -102,6 +105,9 @@ class host_walk {
   std::array<std::int64_t, Rank> reach_{};
 };
 
+template <class View>
+inline constexpr bool has_bytes = requires { requires sizeof(*View::first) == 1; };
+
 /// A body together with its views of one chunk.
 template <std::size_t Rank, class Body, class... Views>
 struct host_body {
@@ -109,6 +115,9 @@ struct host_body {
   static constexpr bool is_cheap =
       std::is_const_v<Body> && std::is_trivially_copy_constructible_v<Body> && sizeof(Body) <= 256;
   using held = std::conditional_t<is_cheap, std::remove_const_t<Body>, Body&>;
+
+  /// As narrow as the elements, so that tests on them need no wider lanes.
+  using flag = std::conditional_t<(has_bytes<Views> && ...), std::uint8_t, int>;
 
   held body;
   std::tuple<Views...> views;
@@ -150,5 +159,9 @@ struct host_body {
     std::apply([&](const auto&... view) { body.visit(visitor, index, view(position)...); }, views);
   }
 };
+
+/// Whether the body hands on the elements of an array as they are.
+template <class HostBody>
+concept passes_elements_on = std::derived_from<typename HostBody::held, adaptor<std::identity>>;
 
 }  // namespace spanwise::detail

@@ -62,70 +62,78 @@ SPANWISE_INLINE void insertion_sort(Columns from, Columns to, std::int64_t size,
   }
 }
 
-/// Two runs, and where their merge goes.
+/// Parts of two runs, whose merge starts at `out + in_a.first + in_b.first`. Runs that are not
+/// constant lie in one array.
 template <class In, class Out>
 struct merge_part {
   In a;
-  std::int64_t a_size;
+  interval in_a;
   In b;
-  std::int64_t b_size;
+  interval in_b;
   Out out;
 
   static constexpr std::int64_t stretch = 8;
 
-  SPANWISE_INLINE void advance(std::int64_t in_a, std::int64_t in_b) {
-    *this = {a + in_a, a_size - in_a, b + in_b, b_size - in_b, out + (in_a + in_b)};
-  }
+  [[nodiscard]] std::int64_t size() const { return in_a.size() + in_b.size(); }
 
-  /// Removes and returns the first `size` results.
+  /// Removes and returns the first `count` results.
   template <class Compare>
-  merge_part take(std::int64_t size, Compare& before) {
-    std::int64_t low = std::max<std::int64_t>(0, size - b_size);
-    for (std::int64_t high = std::min(a_size, size); low < high;) {
+  merge_part take(std::int64_t count, Compare& before) {
+    std::int64_t low = std::max<std::int64_t>(0, count - in_b.size());
+    for (std::int64_t high = std::min(in_a.size(), count); low < high;) {
       const std::int64_t probe = (low + high) / 2;
-      before(b.keys[size - 1 - probe], a.keys[probe]) ? high = probe : low = probe + 1;
+      before(b.keys[in_b.first + count - 1 - probe], a.keys[in_a.first + probe]) ? high = probe
+                                                                                 : low = probe + 1;
     }
-    const merge_part front{a, low, b, size - low, out};
-    advance(low, size - low);
-    return front;
+    return {a, in_a.take(low), b, in_b.take(count - low), out};
   }
 
   template <class Compare>
   SPANWISE_INLINE void step(Compare& before) {
-    const bool takes_b = before(*b.keys, *a.keys);
-    out.take(0, In{takes_b ? b.keys : a.keys, takes_b ? b.values : a.values}, 0);
-    advance(!takes_b, takes_b);
+    std::int64_t& i = in_a.first;
+    std::int64_t& j = in_b.first;
+    const std::int64_t takes_b = before(b.keys[j], a.keys[i]) ? 1 : 0;
+    if constexpr (std::is_same_v<In, Out>) {
+      out.take(i + j, a, i + ((b.keys - a.keys + j - i) & -takes_b));  // `?:` would branch.
+    } else {
+      out.take(i + j, takes_b != 0 ? b + j : a + i, 0);
+    }
+    i += 1 - takes_b;
+    j += takes_b;
   }
 
   /// Moves whole stretches while one run stays ahead of the other.
   template <class Compare>
   SPANWISE_INLINE void skip(Compare& before) {
-    while (std::min(a_size, b_size) >= stretch) {
-      const bool takes_a = !before(b.keys[0], a.keys[stretch - 1]);
-      if (!takes_a && !before(b.keys[stretch - 1], a.keys[0])) return;
-      out.take_all(In{takes_a ? a.keys : b.keys, takes_a ? a.values : b.values}, stretch);
-      advance(takes_a ? stretch : 0, takes_a ? 0 : stretch);
+    while (std::min(in_a.size(), in_b.size()) >= stretch) {
+      const std::int64_t i = in_a.first;
+      const std::int64_t j = in_b.first;
+      const bool takes_a = !before(b.keys[j], a.keys[i + stretch - 1]);
+      if (!takes_a && !before(b.keys[j + stretch - 1], a.keys[i])) return;
+      (out + (i + j)).take_all(takes_a ? a + i : b + j, stretch);
+      in_a.first += takes_a ? stretch : 0;
+      in_b.first += takes_a ? 0 : stretch;
     }
   }
 
   template <class Compare>
   SPANWISE_INLINE void finish(Compare& before) {
-    while (a_size > 0 && b_size > 0) step(before);
-    out.take_all(a, a_size);
-    (out + a_size).take_all(b, b_size);
+    while (!in_a.empty() && !in_b.empty()) step(before);
+    (out + (in_a.first + in_b.first)).take_all(a + in_a.first, in_a.size());
+    (out + (in_a.last + in_b.first)).take_all(b + in_b.first, in_b.size());
   }
 };
 
 /// Each step waits for the one before it, so two halves are merged side by side.
 template <class Part, class Compare>
 SPANWISE_HOST_LOOP void merge_on_host(Part back, Compare before) {
-  if (back.a_size + back.b_size >= 64) {
-    Part front = back.take((back.a_size + back.b_size) / 2, before);
+  if (back.size() >= 64) {
+    Part front = back.take(back.size() / 2, before);
     for (;;) {
       front.skip(before);
       back.skip(before);
-      std::int64_t steps =
-          std::min({front.a_size, front.b_size, back.a_size, back.b_size, Part::stretch});
+      std::int64_t steps = std::min({front.in_a.size(), front.in_b.size(), back.in_a.size(),
+                                     back.in_b.size(), Part::stretch});
       if (steps == 0) break;
       for (; steps > 0; --steps) {
         front.step(before);
@@ -143,7 +151,7 @@ void merge_in_parallel(std::vector<Part> merges, std::int64_t cuts, int threads,
   std::vector<Part> parts;
   for (Part& rest : merges) {
     for (std::int64_t left = cuts; left > 0; --left)
-      parts.push_back(rest.take((rest.a_size + rest.b_size) / left, before));
+      parts.push_back(rest.take(rest.size() / left, before));
   }
   run_tasks(threads, std::ssize(parts),
             [&](std::int64_t k) { merge_on_host(parts[static_cast<std::size_t>(k)], before); });
@@ -160,8 +168,9 @@ void merge_sort_alone(Columns data, Columns spare, std::int64_t size, bool ends_
   merge_sort_alone(data + half, spare + half, size - half, !ends_in_spare, before);
   const Columns halves = ends_in_spare ? data : spare;
   if (!before(halves.keys[half], halves.keys[half - 1])) return target.take_all(halves, size);
-  merge_on_host(merge_part<Columns, Columns>{halves, half, halves + half, size - half, target},
-                before);
+  merge_on_host(
+      merge_part<Columns, Columns>{halves, {0, half}, halves + half, {0, size - half}, target},
+      before);
 }
 
 template <class Columns, class Compare>
@@ -181,8 +190,11 @@ void merge_sort(Columns data, Columns spare, std::int64_t size, int threads, Com
     std::vector<merge_part<Columns, Columns>> merges;
     for (std::int64_t k = 0; k < runs; k += 2 * width) {
       const std::int64_t middle = start(k + width);
-      merges.push_back({from + start(k), middle - start(k), from + middle,
-                        start(k + 2 * width) - middle, (is_in_spare ? data : spare) + start(k)});
+      merges.push_back({from + start(k),
+                        {0, middle - start(k)},
+                        from + middle,
+                        {0, start(k + 2 * width) - middle},
+                        (is_in_spare ? data : spare) + start(k)});
     }
     merge_in_parallel(std::move(merges), 2 * width, threads, before);
   }

@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <span>
 #include <tuple>
 #include <type_traits>
@@ -43,7 +44,7 @@ class host_radix {
   /// The result is in `spare` if `ends_in_spare`, and otherwise in `data`.
   static void sort(Columns data, Columns spare, std::int64_t size, bool ends_in_spare,
                    int threads) {
-    if (size <= 24) return sort_few(data, ends_in_spare ? spare : data, size);
+    if (size <= most_ranked) return sort_by_ranks(data, spare, size, ends_in_spare);
     threads = static_cast<int>(std::clamp<std::int64_t>(size / keys_worth_a_thread, 1, threads));
     const int bits = differing_bits(data, size, threads);
     if (bits == 0) return ends_in_spare ? spare.take_all(data, size) : void();
@@ -62,6 +63,8 @@ class host_radix {
   using code = decltype(radix_code<Descending>(key{}));
   using places = std::array<std::int64_t, 256>;
 
+  static constexpr std::int64_t most_ranked =
+      vector_bytes == 64 && sizeof(key) <= 4 ? 128 : vector_bytes;
   static constexpr std::int64_t keys_worth_a_thread = 8192;
   static constexpr std::int64_t cached_bytes = 384 << 10;
   static constexpr std::int64_t element_bytes =
@@ -76,11 +79,39 @@ class host_radix {
     return interval{k * each, (k + 1) * each} & interval{0, size};
   }
 
-  SPANWISE_HOST_LOOP static void sort_few(Columns from, Columns to, std::int64_t size) {
-    auto before = [](key a, key b) {
-      return radix_code<Descending>(a) < radix_code<Descending>(b);
-    };
-    insertion_sort(from, to, size, before);
+  /// Counts the keys before each one. That compares all pairs, but in vectors and with no branch.
+  SPANWISE_HOST_LOOP static void sort_by_ranks(Columns data, Columns spare, std::int64_t size,
+                                               bool ends_in_spare) {
+    // Signed lanes of 32 bits or more compare quickly on every processor.
+    using number = std::conditional_t<sizeof(key) == 8, std::int64_t, std::int32_t>;
+    constexpr std::size_t width = 16;
+    const auto count = static_cast<std::size_t>(size);
+    alignas(64) std::array<number, most_ranked> codes;
+    for (std::size_t first = 0; first < count; first += width) std::fill_n(&codes[first], width, 0);
+    for (std::size_t k = 0; k < count; ++k)
+      codes[k] = static_cast<number>(radix_code<Descending>(data.keys[k])) ^
+                 std::numeric_limits<number>::min();
+
+    for (std::size_t first = 0; first < count; first += width) {
+      const std::size_t last = std::min(first + width, count);
+      std::array<number, width> ranks{};
+      const auto count_before = [&](std::size_t from, std::size_t to, auto is_before) {
+        for (std::size_t j = from; j < to; ++j) {
+          SPANWISE_UNROLL(1)
+          for (std::size_t k = 0; k < width; ++k)
+            ranks[k] += is_before(codes[j], codes[first + k],
+                                  static_cast<number>(j - first) < static_cast<number>(k));
+        }
+      };
+      count_before(0, first, [](number other, number own, bool) { return other <= own; });
+      count_before(first, last, [](number other, number own, bool is_earlier) {
+        return (other < own) | (is_earlier & (other == own));
+      });
+      count_before(last, count, [](number other, number own, bool) { return other < own; });
+      for (std::size_t k = first; k < last; ++k)
+        spare.take(ranks[k - first], data, static_cast<std::int64_t>(k));
+    }
+    if (!ends_in_spare) data.take_all(spare, size);
   }
 
   SPANWISE_HOST_LOOP static code differences(const key* keys, interval part) {

@@ -12,6 +12,7 @@
 #include <type_traits>
 
 #include "../trace/select.hpp"
+#include "host_loop.hpp"
 #include "tree.hpp"
 
 // The loops that reduce a subtree of a body's results on one thread.
@@ -43,15 +44,6 @@ class any_order_total {
                 : std::derived_from<Op, extreme_function<true>> ? std::numeric_limits<held>::min()
                                                                 : std::numeric_limits<held>::max();
 };
-
-/// An operator that mostly keeps its left operand, and can tell cheaply when it might not.
-template <class Op, class T>
-concept skimming = requires(const Op& op, const T& value) { op.may_change(value, value); };
-
-/// One that can also tell when nothing to the right matters any more.
-template <class Op, class T>
-concept settling =
-    skimming<Op, T> && requires(const Op& op, const T& value) { op.is_final(value); };
 
 /// The least and greatest of some floats, found from their bits, which vectorise in any order.
 template <std::floating_point T>
@@ -98,7 +90,7 @@ SPANWISE_INLINE T extreme_of_floats(interval rest, Op& op, const Walk& walk, Hos
     });
     const T found = bounds.ignores_order(wants_greatest)
                         ? bounds.extreme(wants_greatest)
-                        : reduce_array<T>(part, op, values.data(), part.first);
+                        : reduce_array<T>(op, values.data(), part.size());
     if (part == all) return found;
     tree.push(op, part, found);
     if (rest.empty()) return tree.finish(op);
@@ -147,40 +139,18 @@ SPANWISE_HOST_LOOP T reduce_on_host(interval subtree, Op& op, const Walk& walk,
     return total.value();
   } else if constexpr (finds_extreme<Op> && (std::same_as<T, float> || std::same_as<T, double>)) {
     return extreme_of_floats<T>(subtree, op, walk, body);
+  } else if constexpr (passes_elements_on<HostBody>) {
+    return reduce_array<T>(op, std::get<0>(body.views).first + subtree.first, subtree.size(),
+                           body.is_uncached);
   } else if constexpr (Walk::is_scalar_loop && fits_rows<T>) {
     return reduce_by_fours<T>(subtree, op, walk, body);
   } else {
     return fold_subtree<T>(op, subtree, [&](interval part, auto take) {
-      body.prefetch(row_ahead<T>(part, subtree.last));
+      body.prefetch(row_ahead<T>(part));
       walk(part,
            [&](const auto& position) { take(position.index, static_cast<T>(body(position))); });
     });
   }
-}
-
-/// Looks through short parts in vectors, and combines only those that may matter.
-template <class T, class Op, class Walk, class HostBody>
-SPANWISE_HOST_LOOP T skim_on_host(interval rest, Op& op, const Walk& walk, const HostBody& shared) {
-  SPANWISE_ASSUME(!is_recording());
-  HostBody body = shared;
-  T best{};
-  walk(rest.front(1), [&](const auto& position) { best = body(position); });
-  while (!rest.empty()) {
-    if constexpr (settling<Op, T>) {
-      if (op.is_final(best)) break;
-    }
-    const interval part = rest.take(256);
-    if (rest.size() > prefetch_distance)
-      body.prefetch({part.first + prefetch_distance, part.last + prefetch_distance});
-    int matters = 0;
-    walk(part,
-         [&](const auto& position) { matters |= op.may_change(best, T(body(position))) ? 1 : 0; });
-    if (matters == 0) continue;
-    walk(part, [&](const auto& position) {
-      if (const T next(body(position)); op.may_change(best, next)) best = op(best, next);
-    });
-  }
-  return best;
 }
 
 }  // namespace spanwise::detail

@@ -14,62 +14,80 @@
 
 namespace spanwise::detail {
 
-/// The value of the tree over 1 to 8 elements, with one jump for all lengths.
-template <class T, class Op, class Element>
-SPANWISE_INLINE T reduce_few(Op& op, const Element* values, std::size_t size) {
-  switch (size) {
-    case 1: return root_of<1, T>(op, values);
-    case 2: return root_of<2, T>(op, values);
-    case 3: return root_of<3, T>(op, values);
-    case 4: return root_of<4, T>(op, values);
-    case 5: return root_of<5, T>(op, values);
-    case 6: return root_of<6, T>(op, values);
-    case 7: return root_of<7, T>(op, values);
-    default: return root_of<8, T>(op, values);
+/// Sets `root` to the tree over the first `Most` elements, or over all `size` of them, and returns
+/// whether that was all. Like a loop, it mispredicts at most one branch.
+template <std::size_t Most, class T, class Op, class Element>
+SPANWISE_INLINE bool reduce_few(Op& op, const Element* values, std::size_t size, T& root) {
+  if constexpr (Most == 1) {
+    root = static_cast<T>(*values);
+    return size == 1;
+  } else {
+    if (reduce_few<Most / 2>(op, values, size, root)) return true;
+    T right = root;
+    const bool is_all = reduce_few<Most / 2>(op, values + Most / 2, size - Most / 2, right);
+    root = combine<T>(op, root, right);
+    return is_all;
   }
 }
 
-/// The value of a subtree of at least 8 elements.
+/// The value of the tree over at most 256 elements.
 template <class T, class Op, class Element>
-SPANWISE_INLINE T reduce_eights(Op& op, const Element* values, std::size_t size) {
-  if (size == 8) return root_of<8, T>(op, values);
-  if constexpr (fits_rows<T>) {
-    if (std::array<T, 16> roots; size <= 8 * roots.size()) {
-      for (std::size_t k = 0; k < size / 8; ++k) roots[k] = root_of<8, T>(op, values + 8 * k);
-      halve_to_root(op, roots.data(), size / 8);
-      return roots[0];
-    }
-  }
-  return reduce_array<T>({0, static_cast<std::int64_t>(size)}, op, values, 0);
+SPANWISE_INLINE T reduce_short(Op& op, const Element* values, std::size_t size) {
+  std::array<T, 16> roots;
+  T root{};
+  std::size_t count = 0;
+  for (; size > 16; size -= 16, values += 16) roots[count++] = root_of<16, T>(op, values);
+  reduce_few<16>(op, values, size, root);
+  if (count == 0) return root;
+  roots[count] = root;
+  reduce_few<16>(op, roots.data(), count + 1, root);
+  return root;
 }
 
 /// The value of the tree over a run that is not empty.
 template <class T, class Op, class Element>
-SPANWISE_INLINE T reduce_run(Op& op, std::span<const Element> run) {
+SPANWISE_INLINE T reduce_run(Op& op, std::span<const Element> run, bool is_uncached) {
   if constexpr (in_any_order<Op, T>) {
     any_order_total<T, Op> total;
     for (const Element& each : run) total.add(op, static_cast<T>(each));
     return total.value();
+  } else if constexpr (sums_in_pairs<T, Op, Element>) {
+    if (run.size() > pair_sums<T>::block)
+      return reduce_array<T>(op, run.data(), std::ssize(run), is_uncached);
+    return pair_sums<T>::short_total(run.data(), run.size());
   } else {
-    std::size_t rest = (run.size() - 1) / 8 * 8;
-    T value = reduce_few<T>(op, run.data() + rest, run.size() - rest);
+    // The tree is its whole subtrees of 256 elements or more, and the rest, from right to left.
+    constexpr std::size_t unit = fits_rows<T> ? 256 : 1;
+    std::size_t rest = (run.size() - 1) / unit * unit;
+    T value = [&] {
+      if constexpr (fits_rows<T>) {
+        return reduce_short<T>(op, run.data() + rest, run.size() - rest);
+      } else {
+        return static_cast<T>(run.back());
+      }
+    }();
     while (rest > 0) {
       const std::size_t size = rest & -rest;
       rest -= size;
-      value = combine<T>(op, reduce_eights<T>(op, run.data() + rest, size), std::move(value));
+      value = combine<T>(
+          op, reduce_array<T>(op, run.data() + rest, static_cast<std::int64_t>(size), is_uncached),
+          std::move(value));
     }
     return value;
   }
 }
 
-inline constexpr std::int64_t host_part = 1 << 16;
+inline constexpr std::int64_t host_part = 1 << 14;
 
 /// Calls `deliver(k, value)` with `init` and run k reduced. All threads share the parts of all
 /// runs.
 template <class T, class Op, class Element, class Deliver>
 void reduce_runs_on_host(const plan& threads, const std::vector<std::span<const Element>>& runs,
                          const T& init, Op& op, Deliver deliver) {
+  std::int64_t elements = 0;
+  for (const std::span<const Element> run : runs) elements += std::ssize(run);
   std::vector<std::span<const Element>> parts;
+  parts.reserve(runs.size() + static_cast<std::size_t>(elements / host_part));
   for (const std::span<const Element> run : runs) {
     for (interval rest{0, std::ssize(run)}; !rest.empty();) {
       const interval part = rest.take(host_part);
@@ -78,15 +96,18 @@ void reduce_runs_on_host(const plan& threads, const std::vector<std::span<const 
     }
   }
   std::vector<std::optional<T>> values(parts.size());
-  const auto reduce_part = [&op](std::int64_t, const std::span<const Element>& part,
-                                 std::optional<T>& value) { value = reduce_run<T>(op, part); };
+  const auto reduce_part =
+      [&op, is_uncached = elements > cache_bytes / std::int64_t{sizeof(Element)}](
+          std::int64_t, const std::span<const Element>& part, std::optional<T>& value) {
+        value = reduce_run<T>(op, part, is_uncached);
+      };
   map_job<false, 1, decltype(reduce_part), decltype(input(parts)), decltype(output(values))>(
       shape_of(parts.size()), reduce_part, input(parts), output(values))
       .run(threads);
 
   auto next = values.begin();
+  tree_builder<T> tree;
   for (std::size_t k = 0; k < runs.size(); ++k) {
-    tree_builder<T> tree;
     const std::int64_t count = divide_up(std::ssize(runs[k]), host_part);
     const auto joined = [&](T left, T right) {
       return combine_on_host<T>(op, std::move(left), std::move(right));

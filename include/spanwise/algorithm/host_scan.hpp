@@ -71,6 +71,7 @@ SPANWISE_HOST_LOOP void scan_on_host(host_chain& chain, std::optional<typename R
   using T = typename Rule::value;
   HostBody body = shared;
   Rule& rule = body.body.body;
+  constexpr std::int64_t step = sizeof(T) < 4 ? 512 : 128;
   spare_array<T> value_memory(chain.block_size());
   T* const values = value_memory.data();
 
@@ -84,7 +85,7 @@ SPANWISE_HOST_LOOP void scan_on_host(host_chain& chain, std::optional<typename R
     if constexpr (adds_in_vectors<Rule>) {
       T sum = 0;
       for (interval rest = block; !rest.empty();) {
-        const interval part = rest.take(128);
+        const interval part = rest.take(step);
         body.prefetch(chain.likely_next(block, part, 0));
         load(part);
         sum = prefix_sums(values + (part.first - block.first), part.size(), sum);
@@ -121,7 +122,7 @@ SPANWISE_HOST_LOOP void scan_on_host(host_chain& chain, std::optional<typename R
         emit(position, start, *prefix ? combine<T>(rule.op, start, first) : first);
       });
       while (!strand.empty()) {
-        const interval part = strand.take(128 - (strand.first - block.first) % 128);
+        const interval part = strand.take(step - (strand.first - block.first) % step);
         if constexpr (adds_in_vectors<Rule>) body.prefetch(chain.likely_next(block, part, 1));
         walk(part, [&](const auto& position) {
           const std::int64_t k = position.index - block.first;
@@ -134,7 +135,7 @@ SPANWISE_HOST_LOOP void scan_on_host(host_chain& chain, std::optional<typename R
 }
 
 /// For operators that are quick to follow one another: a block is summed, and then scanned from
-/// the carry. One whose turn has come already needs only the second pass.
+/// the carry. A thread that is alone needs only the second pass.
 template <class Rule, class Walk, class HostBody>
 SPANWISE_HOST_LOOP void sum_and_scan_on_host(host_chain& chain,
                                              std::optional<typename Rule::value>& carry,
@@ -154,7 +155,7 @@ SPANWISE_HOST_LOOP void sum_and_scan_on_host(host_chain& chain,
   };
 
   for (interval block; !(block = chain.draw()).empty();) {
-    if (chain.may_lead(block, std::integral<T>) && carry) {
+    if (chain.is_alone() && carry) {
       T sum = *carry;
       walk(block, [&](const auto& position) {
         step(position, sum, combine<T>(rule.op, sum, body(position).first));
@@ -170,15 +171,25 @@ SPANWISE_HOST_LOOP void sum_and_scan_on_host(host_chain& chain,
         return values[position.index - block.first];
       }
     };
-    if constexpr (!Rule::rereads) {
-      walk(block, [&](const auto& position) {
-        values[position.index - block.first] = body(position).first;
-      });
+    const auto first_look = [&](const auto& position) -> T {
+      if constexpr (!Rule::rereads) values[position.index - block.first] = body(position).first;
+      return value_at(position);
+    };
+    const auto at = [&](std::int64_t index) {
+      T found{};
+      walk({index, index + 1}, [&](const auto& position) { found = first_look(position); });
+      return found;
+    };
+    interval unsummed = block;
+    T total = at(unsummed.take(1).first);
+    // Pairs do not wait for the total. Integers need no such help to fill vectors.
+    for (; !std::integral<T> && unsummed.size() >= 2; unsummed.first += 2) {
+      T left = at(unsummed.first);
+      total = combine<T>(rule.op, std::move(total),
+                         combine<T>(rule.op, std::move(left), at(unsummed.first + 1)));
     }
-    T total{};
-    walk(block.front(1), [&](const auto& position) { total = value_at(position); });
-    walk({block.first + 1, block.last}, [&](const auto& position) {
-      total = combine<T>(rule.op, std::move(total), value_at(position));
+    walk(unsummed, [&](const auto& position) {
+      total = combine<T>(rule.op, std::move(total), first_look(position));
     });
 
     if (!chain.await_turn(block)) return;

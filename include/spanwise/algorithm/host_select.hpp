@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -38,23 +39,24 @@ SPANWISE_HOST_LOOP void select_on_host(host_chain& chain, std::int64_t& counted,
       });
     };
     if constexpr (compresses_in_vectors<T>) {
-      std::array<T, 256> elements;
+      std::array<T, Rule::reads_array ? 1 : 256> computed;
       std::array<std::int32_t, 256> flags;
       for (interval rest = block; !rest.empty();) {
         const interval part = rest.take(flags.size());
-        body.prefetch(interval{part.first + prefetch_distance, part.last + prefetch_distance} &
-                      block);
+        body.prefetch(ahead_of(part) & block);
         walk(part, [&](const auto& position) {
           look_at(position, [&, k = static_cast<std::size_t>(position.index - part.first)](
                                 std::int32_t flag, const T& element) {
             flags[k] = flag;
-            elements[k] = element;
+            if constexpr (!Rule::reads_array) computed[k] = element;
           });
         });
+        const T* elements = computed.data();
+        if constexpr (Rule::reads_array) elements = std::get<0>(body.views).first + part.first;
         if constexpr (Rule::partitions)
-          compress(others + (part.first - block.first - count), elements.data(), flags.data(),
-                   part.size(), 0);
-        count += compress(chosen + count, elements.data(), flags.data(), part.size(), 1);
+          compress(others + (part.first - block.first - count), elements, flags.data(), part.size(),
+                   0);
+        count += compress(chosen + count, elements, flags.data(), part.size(), 1);
       }
     } else {
       // A store that the next overwrites is cheaper than a mispredicted branch.
@@ -76,13 +78,20 @@ SPANWISE_HOST_LOOP void select_on_host(host_chain& chain, std::int64_t& counted,
     // The next block may be reading this one's last element.
     if (rule.is_in_place && before + count == block.last) continue;
     const auto put = [&](auto is_chosen, T* elements, std::int64_t first, std::int64_t size) {
-      walk(block.front(size), [&](const auto& position) {
-        const std::int64_t k = position.index - block.first;
-        body.visit(position, [&](std::int64_t, const auto& /*in*/, const auto&... outs) {
-          store(std::get<is_chosen ? 0 : 1>(std::tie(outs...))()[first + k],
-                std::move(elements[k]));
-        });
-      });
+      // A loop would copy structs one at a time.
+      constexpr bool at_once = Rule::writes_array && std::is_trivially_copyable_v<T>;
+      walk(block.front(at_once ? std::min<std::int64_t>(size, 1) : size),
+           [&](const auto& position) {
+             const std::int64_t k = position.index - block.first;
+             body.visit(position, [&](std::int64_t, const auto& /*in*/, const auto&... outs) {
+               auto&& target = std::get<is_chosen ? 0 : 1>(std::tie(outs...))()[first + k];
+               if constexpr (at_once) {
+                 std::copy_n(elements, size, std::addressof(target));
+               } else {
+                 store(target, std::move(elements[k]));
+               }
+             });
+           });
     };
     put(std::true_type{}, chosen, before, std::clamp<std::int64_t>(rule.room - before, 0, count));
     if constexpr (Rule::partitions)

@@ -17,6 +17,13 @@ namespace detail {
 /// left.
 struct runs_batches {};
 
+template <class HostBody>
+inline constexpr bool copies_bytes = false;
+template <class Body, class T>
+inline constexpr bool copies_bytes<host_body<1, Body, host_element<const T>, host_element<T>>> =
+    passes_elements_on<host_body<1, Body, host_element<const T>, host_element<T>>> &&
+    std::is_trivially_copyable_v<T>;
+
 template <class Walk, class HostBody>
 SPANWISE_HOST_LOOP void map_on_host(interval chunk, const Walk& walk, const HostBody& shared) {
   SPANWISE_ASSUME(!is_recording());
@@ -26,7 +33,13 @@ SPANWISE_HOST_LOOP void map_on_host(interval chunk, const Walk& walk, const Host
       walk(part, [&](const auto& position) { body.visit(position, visitor); });
     });
   }
-  walk(chunk, [&](const auto& position) { body(position); });
+  if constexpr (copies_bytes<HostBody>) {
+    const auto* const from = std::get<0>(body.views).first + chunk.first;
+    auto* const to = std::get<1>(body.views).first + chunk.first;
+    if (from != to) std::copy_n(from, chunk.size(), to);
+  } else {
+    walk(chunk, [&](const auto& position) { body(position); });
+  }
 }
 
 template <bool Recordable, std::size_t Rank, class Body, class... Kinds>

@@ -9,6 +9,7 @@
 #include "../trace/adaptor.hpp"
 #include "body_job.hpp"
 #include "host_reduce.hpp"
+#include "host_skim.hpp"
 
 namespace spanwise {
 namespace detail {
@@ -38,7 +39,9 @@ class reduce_job : public body_job<Recordable, Rank, Body, Kinds...>, tile_sink 
   void run_on_host(interval chunk) override {
     this->with_host_body(chunk, [&](const auto& walk, const auto& body) {
       for (interval rest = chunk; !rest.empty();) {
-        const interval subtree = rest.take(leading_subtree(rest).size());
+        // The tree matters only where an operator rounds.
+        constexpr bool is_exact = in_any_order<Op, T> || skimming<Op, T>;
+        const interval subtree = rest.take(is_exact ? rest.size() : leading_subtree(rest).size());
         if constexpr (settling<Op, T>) {
           const T found =
               subtree.first > settled_at_ ? init_ : skim_on_host<T>(subtree, op_, walk, body);
@@ -75,7 +78,9 @@ class reduce_job : public body_job<Recordable, Rank, Body, Kinds...>, tile_sink 
       for (interval rest{first / tile, first / tile + count}; !rest.empty();) {
         const interval subtree = rest.take(leading_subtree(rest).size());
         found_.add({subtree.first * tile, subtree.last * tile},
-                   reduce_array<T>(subtree, op_, reinterpret_cast<const T*>(values), first / tile));
+                   reduce_array<T>(
+                       op_, reinterpret_cast<const T*>(values) + (subtree.first - first / tile),
+                       subtree.size()));
       }
     }
   }

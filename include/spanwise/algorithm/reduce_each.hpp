@@ -64,6 +64,7 @@ class each_task {
   void run_on_host(plan threads, std::span<const argument> parts) {
     threads.is_automatic = false;
     std::vector<std::span<const Element>> runs;
+    runs.reserve(parts.size());
     traffic unreported;
     for (const argument& part : parts) {
       fetch(part, nullptr, part.all(), unreported);
@@ -106,6 +107,7 @@ template <policy P, std::ranges::forward_range Ranges, detail::writable_range Ou
 auto reduce_each(const P& where, Ranges&& ranges, Out&& out, T init = {}, Op op = {}) {
   using inner = std::ranges::range_reference_t<Ranges>;
   std::vector<detail::argument> parts;
+  parts.reserve(static_cast<std::size_t>(std::ranges::distance(ranges)) + 1);  // And the output.
   for (auto&& each : ranges) {
     detail::input(each).describe(&parts.emplace_back());
     parts.back().number = 1;

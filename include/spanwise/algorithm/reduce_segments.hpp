@@ -51,23 +51,19 @@ class segments_job final : public recorded_job {
     host_setting setting{arguments, space, chunk};
     const auto segment_at = in_.template on_host<true>(setting, 0);
     target* const out = Out::elements(described_[2]);
-    const element* const end = Segments::elements(described_[1]) + described_[1].data.size;
-    const bool is_uncached =
-        !in_any_order<Op, T> && described_[1].bytes(described_[1].data.size) > cache_bytes;
+    const bool is_uncached = described_[1].bytes(described_[1].data.size) > cache_bytes;
     const std::int64_t too_long =
-        std::max(4 * host_part, described_[1].data.size / (8 * std::int64_t{core_count()}));
+        std::max(16 * host_part, described_[1].data.size / (8 * std::int64_t{core_count()}));
     for (std::int64_t index = chunk.first; index < chunk.last; ++index) {
       const auto segment = segment_at(host_position<1, false>{index, {index}});
       if (segment.size() == 0) {
         store(out[index], init_);
       } else if (const std::span run(&segment[0], static_cast<std::size_t>(segment.size()));
                  segment.size() < too_long) {
-        // A tree starts at its segment's end, which hides from the processor where memory goes on.
-        if (is_uncached && segment.size() < prefetch_distance)
-          prefetch(run.data(), {prefetch_distance / 4,
-                                std::min<std::int64_t>(prefetch_distance / 4 + segment.size(),
-                                                       end - run.data())});
-        store(out[index], combine<T>(op_, init_, reduce_run<T>(op_, run)));
+        // Trees hide from the processor where memory goes on.
+        if (is_uncached && !in_any_order<Op, T>)
+          prefetch(run.data(), ahead_of({0, std::min<std::int64_t>(segment.size(), 256)}, 256));
+        store(out[index], combine<T>(op_, init_, reduce_run<T>(op_, run, is_uncached)));
       } else {
         set_aside(run, out[index]);
       }

@@ -17,8 +17,11 @@ namespace detail {
 enum class keeping : std::uint8_t { matches, others, run_starts };
 
 /// Its operands are the input, the output and, if it partitions, the output for the rest.
-template <keeping Kept, bool Partitions, class T, class Test>
-struct select_rule : scan_rule<std::uint32_t, T> {
+template <keeping Kept, bool Partitions, view From, view To, class Test>
+struct select_rule : scan_rule<std::uint32_t, typename From::value_type> {
+  static constexpr bool reads_array = range<From>;
+  static constexpr bool writes_array =
+      range<To> && std::same_as<typename From::value_type, typename To::value_type>;
   static constexpr bool selects = true;
   static constexpr bool partitions = Partitions;
 
@@ -71,12 +74,11 @@ struct select_rule : scan_rule<std::uint32_t, T> {
 template <keeping Kept, policy P, class Test, view In, view Out, view... Rest>
 std::int64_t select_into(const P& steps, const Test& test, bool is_in_place, const In& in,
                          const Out& out, const Rest&... rest) {
-  const select_rule<Kept, sizeof...(Rest) == 1, typename In::value_type, Test> rule{
+  const select_rule<Kept, sizeof...(Rest) == 1, In, Out, Test> rule{
       {}, test, std::ssize(out), is_in_place && sizeof...(Rest) == 0};
-  const std::int64_t count =
-      run_scan(steps, 0U, rule,
-               operand < Kept == keeping::run_starts ? reach::adjacent : reach::input > (in),
-               operand<reach::append>(out), operand<reach::append>(rest)...);
+  constexpr reach way = Kept == keeping::run_starts ? reach::adjacent : reach::input;
+  const std::int64_t count = run_scan(steps, 0U, rule, operand<way>(in),
+                                      operand<reach::append>(out), operand<reach::append>(rest)...);
   require_room(std::ssize(out), count);
   return count;
 }

@@ -125,9 +125,9 @@ class merge_job final : public ordering_job<Recordable, ordering_task::merge, ty
   void run_on_host(interval all) override {
     using key = typename Out::plain;
     const merge_part<columns<const key>, columns<key>> both{{this->template elements<0>()},
-                                                            this->arguments[0].data.size,
+                                                            this->arguments[0].all(),
                                                             {this->template elements<1>()},
-                                                            this->arguments[1].data.size,
+                                                            this->arguments[1].all(),
                                                             {this->template elements<2>()}};
     const int team =
         static_cast<int>(std::clamp<std::int64_t>(all.size() / 4096, 1, this->threads));

@@ -23,15 +23,10 @@
 
 namespace spanwise::detail {
 
-/// In elements. Memory would otherwise idle while a row is folded.
-inline constexpr std::int64_t prefetch_distance = 1024;
-
-/// What to prefetch while a row of T is folded, short of `last`.
+/// What to prefetch while a row of T is folded. Memory would otherwise idle.
 template <class T>
-constexpr interval row_ahead(interval row, std::int64_t last) {
-  constexpr std::int64_t distance = sizeof(T) <= 4 ? 2 * prefetch_distance : prefetch_distance;
-  if (row.size() > distance || row.last + distance > last) return {};
-  return {row.first + distance, row.last + distance};
+constexpr interval row_ahead(interval row) {
+  return ahead_of(row.front(prefetch_distance), (sizeof(T) <= 4 ? 2 : 1) * prefetch_distance);
 }
 
 /// The largest subtree that starts `rest`.
@@ -79,16 +74,20 @@ SPANWISE_INLINE T root_of(Op& op, const Element* values) {
     return static_cast<T>(*values);
   } else {
     constexpr std::size_t left = std::bit_floor(Count - 1);
-    return combine<T>(op, root_of<left, T>(op, values),
-                      root_of<Count - left, T>(op, values + left));
+    T first = root_of<left, T>(op, values);  // Prefetchers expect this order.
+    return combine<T>(op, std::move(first), root_of<Count - left, T>(op, values + left));
   }
 }
+
+template <class T, class Op, class Element = T>
+concept sums_in_pairs =
+    pairs_in_vectors<T> && std::same_as<Op, std::plus<>> && std::same_as<Element, T>;
 
 /// Halves `Count` values until `Kept` remain. The sizes are constant, so each pass vectorises.
 template <std::size_t Count, std::size_t Kept, class T, class Op>
 SPANWISE_INLINE void halve(Op& op, const T* values, T* kept) {
-  if constexpr (pairs_in_vectors<T> && std::same_as<Op, std::plus<>>) {
-    pair_sums<Count, Kept>(values, kept);
+  if constexpr (sums_in_pairs<T, Op>) {
+    pair_sums<T>::template halve<Count, Kept>(values, kept);
   } else if constexpr (Count == 2 * Kept) {
     for (std::size_t k = 0; k < Kept; ++k)
       kept[k] = combine<T>(op, values[2 * k], values[2 * k + 1]);
@@ -161,17 +160,33 @@ SPANWISE_INLINE T fold_subtree(Op& op, interval subtree, Leaves leaves) {
   }
 }
 
-/// The value of a subtree whose leaf `index` is `values[index - first]`.
+/// The value of the subtree whose leaves are `values`.
 template <class T, class Op, class Element>
-SPANWISE_HOST_LOOP T reduce_array(interval subtree, Op& op, const Element* values,
-                                  std::int64_t first) {
+SPANWISE_HOST_LOOP T reduce_array(Op& op, const Element* values, std::int64_t size,
+                                  bool is_uncached = false) {
   SPANWISE_ASSUME(!is_recording());
-  return fold_subtree<T>(op, subtree, [&](interval part, auto take) {
-    const interval ahead = row_ahead<T>(part, subtree.last);
-    prefetch(values, {ahead.first - first, ahead.last - first});
-    for (std::int64_t index = part.first; index < part.last; ++index)
-      take(index, static_cast<T>(values[index - first]));
-  });
+  const auto look_ahead = [&](interval row) {
+    if (is_uncached) prefetch(values, row_ahead<T>(row));
+  };
+  if constexpr (sums_in_pairs<T, Op, Element>) {
+    return pair_sums<T>::total(values, static_cast<std::size_t>(size), [&](std::int64_t done) {
+      look_ahead({done, done + std::int64_t{pair_sums<T>::block}});
+    });
+  } else {
+    // Values that fit no vector are better combined where they are, in registers.
+    constexpr std::int64_t few = std::has_single_bit(sizeof(T)) ? 1 : 8;
+    if (size < few)
+      return size == 1   ? root_of<1, T>(op, values)
+             : size == 2 ? root_of<2, T>(op, values)
+                         : root_of<4, T>(op, values);
+    return fold_subtree<T>(op, {0, size / few}, [&](interval part, auto take) {
+      if (few == 1) look_ahead(part);
+      for (std::int64_t k = part.first; k < part.last; ++k) {
+        if (few > 1) look_ahead({few * k, few * k + few});
+        take(k, root_of<few, T>(op, values + few * k));
+      }
+    });
+  }
 }
 
 /// `combine`, under the same floating-point rules as the loops.

@@ -18,11 +18,21 @@ namespace spanwise::detail {
 /// About what a last-level cache keeps from one call to the next.
 inline constexpr std::int64_t cache_bytes = 16 << 20;
 
+/// In elements: how far ahead of its reading a loop asks for memory.
+inline constexpr std::int64_t prefetch_distance = 1024;
+
+constexpr interval ahead_of(interval part, std::int64_t distance = prefetch_distance) {
+  return {part.first + distance, part.last + distance};
+}
+
+/// `part` may reach past the array's end.
 template <class T>
 SPANWISE_INLINE void prefetch(const T* array, interval part) {
-  constexpr std::int64_t line = std::max<std::int64_t>(1, 64 / sizeof(T));
-  for (std::int64_t index = part.first; index < part.last; index += line)
-    SPANWISE_PREFETCH(array + index);
+  const auto address = [&](std::int64_t index) {
+    return reinterpret_cast<std::uintptr_t>(array) + static_cast<std::uintptr_t>(index) * sizeof(T);
+  };
+  for (std::uintptr_t line = address(part.first); line < address(part.last); line += 64)
+    SPANWISE_PREFETCH(reinterpret_cast<const void*>(line));  // NOLINT(performance-no-int-to-ptr)
 }
 
 /// Copies memory that this core will not read again. Stores that bypass the cache do not fetch
@@ -52,6 +62,12 @@ inline void copy_past_cache(std::byte* to, const std::byte* from, std::int64_t b
   }
 #endif
   std::memcpy(to, from, rest);
+}
+
+inline void copy_bytes(void* to, const void* from, std::int64_t bytes, bool outgrows_cache) {
+  if (outgrows_cache)
+    return copy_past_cache(static_cast<std::byte*>(to), static_cast<const std::byte*>(from), bytes);
+  std::memcpy(to, from, static_cast<std::size_t>(bytes));
 }
 
 /// Repeats one element over `bytes` of host memory.

@@ -6,7 +6,9 @@
 #define SPANWISE_INLINE [[gnu::always_inline]] inline
 #define SPANWISE_NOINLINE [[gnu::noinline]]
 #define SPANWISE_IS_LITERAL(x) __builtin_constant_p(x)
-#define SPANWISE_PREFETCH(address) __builtin_prefetch(address)
+// GCC drops a call of a function that only prefetches.
+#define SPANWISE_PREFETCH(address) \
+  (__builtin_prefetch(address), __extension__({ asm volatile(""); }))
 #define SPANWISE_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
 #else
 #define SPANWISE_INLINE inline
@@ -49,6 +51,13 @@
 #endif
 
 namespace spanwise::detail {
+
+/// The widest vectors whose lanes can be moved about cheaply.
+#ifdef __AVX512F__
+inline constexpr int vector_bytes = 64;
+#else
+inline constexpr int vector_bytes = 16;
+#endif
 
 template <class...>
 inline constexpr bool never = false;

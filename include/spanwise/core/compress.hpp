@@ -10,12 +10,12 @@
 
 namespace spanwise::detail {
 
-#if defined(__AVX512VBMI2__) && defined(__AVX512VL__) && defined(__GNUC__)
-#define SPANWISE_COMPRESSES(size) ((size) == 1 || (size) == 4 || (size) == 8)
-#elif defined(__AVX512F__) && defined(__GNUC__)
-#define SPANWISE_COMPRESSES(size) ((size) == 4 || (size) == 8)
-#else
+#if !defined(__AVX512F__) || !defined(__BMI2__) || !defined(__x86_64__)
 #define SPANWISE_COMPRESSES(size) false
+#elif defined(__AVX512VBMI2__) && defined(__AVX512VL__)
+#define SPANWISE_COMPRESSES(size) ((size) == 1 || ((size) % 4 == 0 && (size) <= 16))
+#else
+#define SPANWISE_COMPRESSES(size) ((size) % 4 == 0 && (size) <= 16)
 #endif
 
 template <class T>
@@ -31,29 +31,34 @@ SPANWISE_INLINE std::int64_t compress(T* to, const T* from, const std::int32_t* 
   std::int64_t count = 0;
   std::int64_t k = 0;
 #if SPANWISE_COMPRESSES(4)
-  using bytes = char __attribute__((vector_size(16)));
   using lanes = int __attribute__((vector_size(64)));
-  using wide_lanes = long long __attribute__((vector_size(64)));
-  const auto pack = [&](const T* source, unsigned mask) {
-    std::conditional_t<sizeof(T) == 1, bytes, std::conditional_t<sizeof(T) == 4, lanes, wide_lanes>>
-        held;
-    std::memcpy(&held, source, sizeof held);
-    if constexpr (sizeof(T) == 4)
-      held = __builtin_ia32_compresssi512_mask(held, held, static_cast<std::uint16_t>(mask));
-    if constexpr (sizeof(T) == 8)
-      held = __builtin_ia32_compressdi512_mask(held, held, static_cast<std::uint8_t>(mask));
-#if SPANWISE_COMPRESSES(1)
-    if constexpr (sizeof(T) == 1)
-      held = __builtin_ia32_compressqi128_mask(held, held, static_cast<std::uint16_t>(mask));
-#endif
-    std::memcpy(static_cast<void*>(to + count), &held, sizeof held);
-    count += std::popcount(mask);
-  };
   for (lanes tested; k + 16 <= size; k += 16) {
     std::memcpy(&tested, flags + k, sizeof tested);
-    const unsigned mask = __builtin_ia32_cmpd512_mask(tested, lanes{} + wanted, 0, 0xFFFF);
-    pack(from + k, sizeof(T) == 8 ? mask % 256 : mask);
-    if constexpr (sizeof(T) == 8) pack(from + k + 8, mask / 256);
+    const std::uint16_t mask = __builtin_ia32_cmpd512_mask(tested, lanes{} + wanted, 0, 0xFFFF);
+    auto* target = reinterpret_cast<std::byte*>(to + count);
+    count += std::popcount(mask);
+    if constexpr (sizeof(T) == 1) {
+#if SPANWISE_COMPRESSES(1)
+      char held __attribute__((vector_size(16)));
+      std::memcpy(&held, from + k, sizeof held);
+      held = __builtin_ia32_compressqi128_mask(held, held, mask);
+      std::memcpy(target, &held, sizeof held);
+#endif
+    } else {
+      // Each flag is repeated for each word of its element.
+      constexpr int words = sizeof(T) / 4;
+      constexpr std::uint64_t ones = (1U << words) - 1;
+      constexpr std::uint64_t firsts = (~std::uint64_t{0} >> (64 - 16 * words)) / ones;
+      std::uint64_t masks = words == 1 ? mask : __builtin_ia32_pdep_di(mask, firsts) * ones;
+      for (int part = 0; part < words; ++part, masks >>= 16) {
+        const auto own = static_cast<std::uint16_t>(masks);
+        lanes held;
+        std::memcpy(&held, reinterpret_cast<const std::byte*>(from + k) + part * 64, sizeof held);
+        held = __builtin_ia32_compresssi512_mask(held, held, own);
+        std::memcpy(target, &held, sizeof held);
+        target += 4 * std::popcount(own);
+      }
+    }
   }
 #endif
   for (; k < size; ++k) {

@@ -11,16 +11,17 @@
 
 namespace spanwise::detail {
 
-#if defined(__AVX512F__)
-inline constexpr std::size_t prefix_bytes = 64;
+#if defined(__AVX512F__) && !defined(__AVX512VBMI__)
+inline constexpr std::size_t narrowest_lane = 4;  // That one shuffle can move.
 #else
-inline constexpr std::size_t prefix_bytes = 16;
+inline constexpr std::size_t narrowest_lane = 1;
 #endif
 
 #ifdef __GNUC__
 template <class T>
 inline constexpr bool sums_in_vectors =
-    std::integral<T> && sizeof(T) >= 4 && sizeof(T) <= prefix_bytes / 4;
+    std::integral<T> && !std::same_as<T, bool> && sizeof(T) >= narrowest_lane &&
+    sizeof(T) <= vector_bytes / 4;
 
 /// Adds to each lane those before it.
 template <std::size_t Gap, class Lanes, std::size_t... K>
@@ -35,8 +36,8 @@ SPANWISE_INLINE void add_earlier_lanes(Lanes& sums, std::index_sequence<K...> al
 template <class T>
 SPANWISE_INLINE T prefix_sums(T* values, std::int64_t size, T sum) {
   using word = std::make_unsigned_t<T>;
-  using lanes [[gnu::vector_size(prefix_bytes)]] = word;
-  constexpr std::int64_t width = prefix_bytes / sizeof(T);
+  using lanes [[gnu::vector_size(vector_bytes)]] = word;
+  constexpr std::int64_t width = vector_bytes / sizeof(T);
   lanes carry = lanes{} + static_cast<word>(sum);
   std::int64_t k = 0;
   for (lanes held; k + width <= size; k += width) {
@@ -47,7 +48,8 @@ SPANWISE_INLINE T prefix_sums(T* values, std::int64_t size, T sum) {
     std::memcpy(values + k, &through, sizeof through);
   }
   word last = carry[0];
-  for (; k < size; ++k) values[k] = static_cast<T>(last += static_cast<word>(values[k]));
+  for (; k < size; ++k)
+    values[k] = static_cast<T>(last = static_cast<word>(last + static_cast<word>(values[k])));
   return static_cast<T>(last);
 }
 #else

@@ -56,6 +56,10 @@ inline void publish_report(report& users, report finished) {
   users = std::move(finished);
 }
 
+inline void add_once(std::vector<std::string>& texts, const std::string& added) {
+  if (std::ranges::count(texts, added) == 0) texts.push_back(added);
+}
+
 /// Adds the report of a later step of the same call.
 inline void add_report(report& total, const report& step) {
   for (auto added = step.engines.begin(); added != step.engines.end(); ++added) {
@@ -75,11 +79,8 @@ inline void add_report(report& total, const report& step) {
     sum.cores = std::max(sum.cores, added->cores);
   }
   total.builds += step.builds;
-  for (const auto texts : {&report::sources, &report::notes}) {
-    for (const std::string& each : step.*texts) {
-      if (std::ranges::count(total.*texts, each) == 0) (total.*texts).push_back(each);
-    }
-  }
+  for (const std::string& each : step.sources) add_once(total.sources, each);
+  for (const std::string& each : step.notes) add_once(total.notes, each);
 }
 
 }  // namespace detail

@@ -97,8 +97,7 @@ class device_engine final : public engine {
   void describe(spanwise::report& to) const override {
     if (!kernel_) return;
     to.builds += kernel_->builds;
-    if (std::ranges::count(to.sources, kernel_->source()) == 0)
-      to.sources.push_back(kernel_->source());
+    add_once(to.sources, kernel_->source());
   }
 
  private:

@@ -64,7 +64,7 @@ class host_data_runner {
     const std::int64_t needed = lay_out(chunk).total;
     if (needed > capacity && !suits_pipeline(chunk, capacity)) return run_in_bulk(chunk);
 
-    outgrows_cache_ = needed > 16 << 20;
+    outgrows_cache_ = needed > cache_bytes;
     // Threads queue for the driver, so a few bytes do not repay many.
     feeders = static_cast<int>(std::min<std::int64_t>(feeders, divide_up(needed, 2 << 20)));
     // Short chunks are cut finer, so that copies and transfers still overlap.
@@ -221,7 +221,7 @@ class host_data_runner {
       bound[part.k] = {direct ? staging.direct() : staging.on_device(), part.offset, part.touched};
       if (!part.of->use.needs_values) continue;
       for_each_stretch(part, [&](const std::byte* host, std::int64_t position, std::int64_t bytes) {
-        copy(staging.on_host() + part.offset + position, host, bytes);
+        copy_bytes(staging.on_host() + part.offset + position, host, bytes, outgrows_cache_);
       });
     }
     if (!direct)
@@ -240,16 +240,11 @@ class host_data_runner {
       if (!part.of->use.writes) continue;
       staged.from_device += part.bytes();
       for_each_stretch(part, [&](std::byte* host, std::int64_t position, std::int64_t bytes) {
-        copy(host, used.staging->on_host() + part.offset + position, bytes);
+        copy_bytes(host, used.staging->on_host() + part.offset + position, bytes, outgrows_cache_);
       });
     }
     const std::lock_guard lock(mutex_);
     moved_ += staged;
-  }
-
-  void copy(std::byte* to, const std::byte* from, std::int64_t bytes) const {
-    outgrows_cache_ ? copy_past_cache(to, from, bytes)
-                    : void(std::memcpy(to, from, static_cast<std::size_t>(bytes)));
   }
 
   /// Pieces as large as the device has room for, one after the other.

@@ -79,8 +79,9 @@ class host_engine final : public engine {
   static constexpr std::int64_t most_pieces_a_thread = 64;
 
   struct alignas(64) portion {
-    std::atomic<std::int64_t> next;
+    std::atomic<std::int64_t> next;  // These two count pieces.
     std::int64_t last = 0;
+    interval indices;
   };
 
   [[nodiscard]] int thread_count() const { return host_threads(requested_, cores); }
@@ -145,13 +146,14 @@ class host_engine final : public engine {
         std::min(seconds_worth_a_piece / per_item, static_cast<double>(each) / 2);
     const std::int64_t piece = floor_power_of_two(
         std::max(static_cast<std::int64_t>(worthwhile), each / most_pieces_a_thread));
-    const std::int64_t first = range.first / piece;
-    const std::int64_t pieces = divide_up(range.last, piece) - first;
     std::vector<portion> portions(static_cast<std::size_t>(threads));
-    for (int k = 0; k < threads; ++k) {
-      portions[static_cast<std::size_t>(k)].next.store(first + pieces * k / threads,
-                                                       std::memory_order_relaxed);
-      portions[static_cast<std::size_t>(k)].last = first + pieces * (k + 1) / threads;
+    interval rest = range;
+    for (std::int64_t left = threads; portion & own : portions) {
+      // Whole pieces would make portions uneven, and any finer cut makes subtrees short.
+      const std::int64_t end = round_up(rest.first + rest.size() / left--, divide_up(piece, 8));
+      own.indices = rest.take(end - rest.first);
+      own.next.store(own.indices.first / piece, std::memory_order_relaxed);
+      own.last = own.indices.empty() ? 0 : divide_up(own.indices.last, piece);
     }
 
     run_team(threads, attendance::optional, [&](int member) {
@@ -163,7 +165,7 @@ class host_engine final : public engine {
           while (from.next < from.last) {
             const std::int64_t taken = from.next++;
             if (taken >= from.last) break;
-            const interval part = interval{taken * piece, (taken + 1) * piece} & range;
+            const interval part = interval{taken * piece, (taken + 1) * piece} & from.indices;
             run_piece(part);
             done += part.size();
           }

@@ -37,7 +37,7 @@ class solo_engine final : public engine {
   void describe(spanwise::report& to) const override {
     if (!space_ || space_->source == nullptr) return;
     to.builds += space_->builds;
-    if (std::ranges::count(to.sources, *space_->source) == 0) to.sources.push_back(*space_->source);
+    add_once(to.sources, *space_->source);
   }
 
  private:

@@ -123,10 +123,13 @@ inline std::int64_t halo_of(const argument& window, const shape& space) {
   return halo;
 }
 
+/// Makes these elements current in host memory, however the call uses them.
+inline void fetch_to_host(const storage& data, interval part, traffic& moved) {
+  if (data.resident != nullptr) data.resident->fetch(nullptr, data.in_resident(part), moved);
+}
+
 inline std::int64_t offset_at(const argument& offsets, std::int64_t position, traffic& moved) {
-  if (offsets.data.resident != nullptr)
-    offsets.data.resident->fetch(nullptr, offsets.data.in_resident({position, position + 1}),
-                                 moved);
+  fetch_to_host(offsets.data, {position, position + 1}, moved);
   return offsets.read_offset(offsets.data.host() + offsets.bytes(position));
 }
 

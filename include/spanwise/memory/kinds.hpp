@@ -12,6 +12,7 @@
 #include "../trace/views.hpp"
 #include "argument.hpp"
 #include "host_views.hpp"
+#include "host_window.hpp"
 
 // Each kind of argument describes its ranges to the engines (`describe`), and makes the body's view
 // of them on the host (`on_host`, once for a chunk) and in a recording (`recorded`).

@@ -33,6 +33,10 @@ struct storage {
     return {first + part.first, first + part.last};
   }
 
+  [[nodiscard]] storage slice(interval kept, std::size_t element_size) const {
+    if (resident != nullptr) return {nullptr, resident, kept.size(), first + kept.first};
+    return {borrowed + kept.first * static_cast<std::int64_t>(element_size), nullptr, kept.size()};
+  }
   friend bool operator==(const storage&, const storage&) = default;
 };
 
@@ -42,10 +46,7 @@ struct typed_storage : storage {
   using element = T;
   static constexpr bool lasting = Lasting;
 
-  [[nodiscard]] typed_storage part(interval kept) const {
-    if (resident != nullptr) return {{nullptr, resident, kept.size(), first + kept.first}};
-    return {{borrowed + kept.first * std::int64_t{sizeof(T)}, nullptr, kept.size()}};
-  }
+  [[nodiscard]] typed_storage part(interval kept) const { return {slice(kept, sizeof(T))}; }
 };
 
 /// A slice of an array, which is an array too.

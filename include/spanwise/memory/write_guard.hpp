@@ -18,8 +18,7 @@ class write_guard {
       const argument& each = arguments[k];
       if (!each.is_bytes || !may_conflict(arguments, k)) continue;
       traffic unreported;
-      if (each.data.resident != nullptr)
-        each.data.resident->fetch(nullptr, each.data.in_resident(each.all()), unreported);
+      fetch_to_host(each.data, each.all(), unreported);
       saved_.emplace_back(
           k, std::vector(each.data.host(), each.data.host() + each.bytes(each.data.size)));
     }

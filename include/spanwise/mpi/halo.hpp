@@ -32,9 +32,7 @@ class halo {
     traffic unreported;
     for (const interval end : {interval{0, cut_.first}, interval{cut_.last, rows_}}) {
       if (end.empty()) continue;
-      if (own_.resident != nullptr)
-        own_.resident->fetch(nullptr, own_.in_resident({end.first * stride_, end.last * stride_}),
-                             unreported);
+      fetch_to_host(own_, {end.first * stride_, end.last * stride_}, unreported);
       std::memcpy(at(end.first), own_.host() + bytes(end.first),
                   static_cast<std::size_t>(bytes(end.size())));
     }

@@ -158,12 +158,6 @@ class part_run {
     call_.agree();
   }
 
-  static storage slice(const storage& all, interval kept, const argument& of) {
-    if (all.resident != nullptr)
-      return {nullptr, all.resident, kept.size(), all.first + kept.first};
-    return {all.borrowed + of.bytes(kept.first), nullptr, kept.size()};
-  }
-
   void select(interval rows, phase which) {
     job_.space.sizes[0] = rows.size();
     job_.in_grid.rows_before = parts_.of(call_.rank()).first + rows.first;
@@ -175,8 +169,8 @@ class part_run {
         each.skipped = indices.first;
       } else if (each.kind < argument_kind::segments) {
         const std::int64_t closing = each.kind == argument_kind::offsets ? 1 : 0;
-        each.data = slice(ranges_[k],
-                          {indices.first * each.block, indices.last * each.block + closing}, each);
+        each.data = ranges_[k].slice(
+            {indices.first * each.block, indices.last * each.block + closing}, each.element_size);
       }
     }
     if (which == interior) return;

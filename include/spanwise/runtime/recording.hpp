@@ -34,7 +34,9 @@ SPANWISE_RUNTIME std::unique_ptr<launcher> recorded_job::launcher_for(const engi
 
 SPANWISE_RUNTIME bool decide(node_id condition) { return explorer::current().decide(condition); }
 
-SPANWISE_RUNTIME void record_scope(function_ref<void()> code) { explorer::current().scope(code); }
+SPANWISE_RUNTIME void record_scope(function_ref<void()> code, authorship author) {
+  explorer::current().scope(code, author);
+}
 
 SPANWISE_RUNTIME void record_loop(const cell& proceed, function_ref<void()> test,
                                   function_ref<void()> body) {

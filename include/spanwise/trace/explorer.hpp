@@ -16,8 +16,9 @@ inline constexpr std::size_t max_paths = 256;
 
 /// Records control flow by running code once for each path through its native branches.
 ///
-/// Every scope and loop runs at least twice, and the later runs skip the scopes and loops inside
-/// it. A plain variable that one of those changed then has another value, and the tape differs.
+/// Each scope and loop of the user's runs at least twice, and the later runs skip the scopes and
+/// loops inside it. A plain variable that one of those changed then has another value, and the tape
+/// differs.
 class explorer {
  public:
   /// A thorough one replays loops long enough to see a plain counter reach its bound.
@@ -55,8 +56,9 @@ class explorer {
     return made.taken;
   }
 
-  SPANWISE_NOINLINE void scope(function_ref<void()> code) {
-    record_and_replay(operation::begin_scope, 1, [&] { run_scope(code); });
+  SPANWISE_NOINLINE void scope(function_ref<void()> code, authorship author) {
+    record_and_replay(operation::begin_scope, author == authorship::users ? 1 : 0,
+                      [&] { run_scope(code); });
   }
 
   SPANWISE_NOINLINE void loop(const cell& proceed, function_ref<void()> test,
@@ -160,7 +162,7 @@ class explorer {
     run();
     // A body without scopes or loops of its own can only be impure in ways that show the first
     // time.
-    if (!thorough_ && recorded_ == number && is_outermost) return;
+    if (replays == 0 || (!thorough_ && recorded_ == number && is_outermost)) return;
     // Long replays get a sixteenth of the steps for each loop, and a quarter for all.
     const std::size_t cost = out_.steps_ - steps_before;
     replays =

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <numbers>
 #include <type_traits>
+#include <utility>
 
 #include "control.hpp"
 #include "math.hpp"
@@ -46,10 +47,7 @@ class random {
 
   /// 32 random bits. A stream repeats after 2^32 of them.
   SPANWISE_INLINE Word bits() {
-    if_((drawn_ & constant<3U>) == constant<0U>, [&] {
-      words_ = detail::philox<Word>({drawn_ >> constant<2>, Word{}, stream_[0], stream_[1]},
-                                    key_[0], key_[1]);
-    });
+    refill_if((drawn_ & constant<3U>) == constant<0U>);
     ++drawn_;
     const Word next = words_[0];
     words_ = {words_[1], words_[2], words_[3], next};
@@ -60,21 +58,65 @@ class random {
   template <std::floating_point T = float>
   SPANWISE_INLINE auto uniform() {
     if constexpr (std::same_as<T, float>) {
-      return cast<float>(cast<std::int32_t>(bits() >> constant<8>)) * 0x1p-24F;
+      return fraction(bits());
     } else {
-      const auto upper = cast<std::int64_t>(bits() >> constant<11>) << constant<32>;
-      return cast<T>(upper | cast<std::int64_t>(bits())) * 0x1p-53;
+      const auto [upper, lower] = two_words();
+      return cast<T>(cast<std::int64_t>(upper >> constant<11>) << constant<32> |
+                     cast<std::int64_t>(lower)) *
+             0x1p-53;
     }
   }
 
   /// With mean 0 and variance 1.
   template <std::floating_point T = float>
   SPANWISE_INLINE auto normal() {
-    const auto radius = spanwise::sqrt(T{-2} * spanwise::log(T{1} - uniform<T>()));
-    return radius * spanwise::cos(2 * std::numbers::pi_v<T> * uniform<T>());
+    const auto [length, turn] = [&] {
+      if constexpr (std::same_as<T, float>) {
+        const auto [first, second] = two_words();
+        return std::pair(fraction(first), fraction(second));
+      } else {
+        return std::pair{uniform<T>(), uniform<T>()};
+      }
+    }();
+    const auto radius = spanwise::sqrt(T{-2} * spanwise::log(T{1} - length));
+    return radius * spanwise::cos(2 * std::numbers::pi_v<T> * turn);
   }
 
  private:
+  SPANWISE_INLINE static auto fraction(const Word& word) {
+    return cast<float>(cast<std::int32_t>(word >> constant<8>)) * 0x1p-24F;
+  }
+
+  /// Computes the four words that the next word starts, or the one after it.
+  template <class Condition>
+  SPANWISE_INLINE void refill_if(const Condition& needed) {
+    const auto refill = [&] {
+      if (needed)
+        words_ = detail::philox<Word>(
+            {(drawn_ + constant<1U>) >> constant<2>, Word{}, stream_[0], stream_[1]}, key_[0],
+            key_[1]);
+    };
+    if constexpr (detail::recorded_scalar<Word>) {
+      detail::record_scope(refill, detail::authorship::ours);
+    } else {
+      refill();
+    }
+  }
+
+  /// As two calls of `bits`, with one copy of the generator to record.
+  SPANWISE_INLINE std::pair<Word, Word> two_words() {
+    const auto straddles = (drawn_ & constant<3U>) == constant<3U>;
+    const Word left_over = words_[0];
+    refill_if(((drawn_ + constant<1U>)&constant<2U>) == constant<0U>);
+    drawn_ += constant<2U>;
+    const std::pair<Word, Word> drawn(select(straddles, left_over, words_[0]),
+                                      select(straddles, words_[0], words_[1]));
+    words_[0] = select(straddles, words_[1], words_[2]);
+    words_[1] = select(straddles, words_[2], words_[3]);
+    words_[2] = words_[3];
+    return drawn;
+  }
+
   template <class X>
   SPANWISE_INLINE static std::array<Word, 2> halves(const X& x) {
     const auto wide = cast<std::uint64_t>(x);

@@ -184,8 +184,11 @@ class recorder {
 /// The value of a recorded condition on the current path.
 bool decide(node_id condition);
 
+/// Users' code runs again, to show that it changes no plain variable.
+enum class authorship : std::uint8_t { users, ours };
+
 /// Records `code`, and merges its paths at its end.
-void record_scope(function_ref<void()> code);
+void record_scope(function_ref<void()> code, authorship author = authorship::users);
 
 /// Records a loop of two steps. Each sets `proceed`, and the loop ends when that is false.
 void record_loop(const cell& proceed, function_ref<void()> test, function_ref<void()> body);

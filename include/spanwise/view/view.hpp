@@ -151,13 +151,16 @@ struct any_place {
   }
 };
 
-/// Where the leaves of each of several accessors start, and last their total.
-template <class... Accessors>
-inline constexpr auto leaf_starts = [] {
-  std::array<std::size_t, sizeof...(Accessors) + 1> sums{0, Accessors::leaf_count...};
+/// Where each of several runs with these lengths starts, and last their total.
+template <std::size_t... Lengths>
+inline constexpr auto starts_of = [] {
+  std::array<std::size_t, sizeof...(Lengths) + 1> sums{0, Lengths...};
   for (std::size_t k = 1; k < sums.size(); ++k) sums[k] += sums[k - 1];
   return sums;
 }();
+
+template <class... Accessors>
+inline constexpr auto leaf_starts = starts_of<Accessors::leaf_count...>;
 
 }  // namespace detail
 
