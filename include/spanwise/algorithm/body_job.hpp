@@ -84,8 +84,8 @@ class body_job : public recorded_job {
   /// merges them; `run()` is the body, and `run(visitor)` visits its views. `after` ends the
   /// function.
   template <class Consume, class After>
-  void record_body(Consume consume, After after) {
-    record_with_views(consume, after, each_kind);
+  void record_body(Consume consume, After after, authorship author = authorship::users) {
+    record_with_views(consume, after, author, each_kind);
   }
 
  private:
@@ -161,7 +161,8 @@ class body_job : public recorded_job {
   }
 
   template <class Consume, class After, std::size_t... K>
-  void record_with_views(Consume& consume, After& after, std::index_sequence<K...> /*all*/) {
+  void record_with_views(Consume& consume, After& after, authorship author,
+                         std::index_sequence<K...> /*all*/) {
     const recorded_index linear = detail::record<std::int64_t>(operation::index);
     auto index = record_index(linear);
     [[maybe_unused]] const recorded_setting setting{arguments, linear, checked};
@@ -178,7 +179,7 @@ class body_job : public recorded_job {
               .visit(visitor..., index, shared_view<K>(views)...);
         }
       };
-      record_scope([&] { consume(run); });
+      record_scope([&] { consume(run); }, author);
     }
     for_each_position<sizeof...(Kinds)>([&](auto k) {
       if constexpr (std::tuple_element_t<k, std::tuple<Kinds...>>::kind == argument_kind::element) {

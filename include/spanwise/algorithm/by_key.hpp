@@ -116,12 +116,12 @@ struct keyed_reduce : keyed_rule<T, value_t<KeyRange>, Same, Op> {
     const auto put_value = [&](const Pair& run) {
       store(values_out()[progress.counted + run.first - 1], run.second);
     };
-    if_((through.first != before.first) & (narrow(before.first) < places), [&] {
+    own_if((through.first != before.first) & (narrow(before.first) < places), [&] {
       store(keys_out()[progress.counted + before.first], key);
-      if_((before.first != 0U) | (progress.counted != 0), [&] { put_value(before); });
+      own_if((before.first != 0U) | (progress.counted != 0), [&] { put_value(before); });
     });
-    if_(narrow(index) == narrow(progress.last - 1),
-        [&] { if_(narrow(through.first) <= places, [&] { put_value(through); }); });
+    own_if(narrow(index) == narrow(progress.last - 1),
+           [&] { own_if(narrow(through.first) <= places, [&] { put_value(through); }); });
   }
 };
 

@@ -156,7 +156,7 @@ class scan_job final : public body_job<Recordable, 1, Body, Kinds...>, scan_step
               rule.emit(progress, index, before, through, held, get...);
             });
           },
-          end_function);
+          end_function, authorship::ours);
     }
   }
 

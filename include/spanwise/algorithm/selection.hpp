@@ -65,9 +65,9 @@ struct select_rule : scan_rule<std::uint32_t, typename From::value_type> {
   void emit(const Progress& progress, const Index& index, const Count& before, const Count& through,
             const Element& element, const In& /*in*/, const Out& out, const Rest&... rest) const {
     const auto position = progress.counted + before;
-    if_((through != before) & (position < room), [&] { store(out()[position], element); });
+    own_if((through != before) & (position < room), [&] { store(out()[position], element); });
     if constexpr (Partitions)
-      if_(through == before, [&] { (store(rest()[index - position], element), ...); });
+      own_if(through == before, [&] { (store(rest()[index - position], element), ...); });
   }
 };
 

@@ -20,6 +20,19 @@ SPANWISE_INLINE constexpr auto run_step(Step& step, const Counter&... counter) {
   }
 }
 
+/// As `if_`, for code that calls nothing of the user's.
+template <class Condition, class Then>
+SPANWISE_INLINE void own_if(const Condition& condition, Then then) {
+  const auto branch = [&] {
+    if (condition) then();
+  };
+  if constexpr (recorded_scalar<Condition>) {
+    record_scope(branch, authorship::ours);
+  } else {
+    branch();
+  }
+}
+
 template <class Test, class Body>
 SPANWISE_NOINLINE void record_loop(Test& test, Body& body) {
   value<bool> proceed;

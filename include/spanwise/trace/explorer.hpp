@@ -24,7 +24,7 @@ class explorer {
   /// A thorough one replays loops long enough to see a plain counter reach its bound.
   explorer(recorder& output, bool thorough)
       : out_(output), thorough_(thorough), outer_(std::exchange(current_, this)) {
-    saved_.reserve(32);
+    saved_.reserve(64);
   }
   explorer(const explorer&) = delete;
   explorer& operator=(const explorer&) = delete;
@@ -88,8 +88,10 @@ class explorer {
     explicit snapshot(explorer& owner)
         : out_(owner.out_), saved_(owner.saved_), first_(saved_.size()), size_(out_.live_.size()) {
       out_.spend(size_ + first_);  // Nested snapshots take memory too.
-      for (cell* variable : out_.live_) {
-        saved_.push_back({variable, variable != nullptr ? variable->node : no_node, false});
+      saved_.resize(first_ + size_);
+      for (std::size_t slot = 0; slot < size_; ++slot) {
+        cell* const variable = saved_[first_ + slot].variable = out_.live_[slot];
+        if (variable != nullptr) saved_[first_ + slot].held = variable->node;
       }
     }
     snapshot(const snapshot&) = delete;
@@ -154,6 +156,7 @@ class explorer {
 
   void record_and_replay(operation begin, std::size_t replays, function_ref<void()> run) {
     if (out_.replaying()) return skip(begin);
+    if (replays == 0) return run();
     const std::size_t start = out_.cursor_;
     const bool is_outermost = saved_.empty();
     snapshot entry(*this);
@@ -162,7 +165,7 @@ class explorer {
     run();
     // A body without scopes or loops of its own can only be impure in ways that show the first
     // time.
-    if (replays == 0 || (!thorough_ && recorded_ == number && is_outermost)) return;
+    if (!thorough_ && recorded_ == number && is_outermost) return;
     // Long replays get a sixteenth of the steps for each loop, and a quarter for all.
     const std::size_t cost = out_.steps_ - steps_before;
     replays =
@@ -207,7 +210,7 @@ class explorer {
     bool threw = false;
     do {
       if (++paths > max_paths) refuse_paths();
-      entry.restore();
+      if (paths > 1) entry.restore();
       out_.cursor_ = static_cast<std::size_t>(start) + 1;
       depth_ = floor_;
       repeats_ = 0;

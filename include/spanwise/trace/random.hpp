@@ -90,17 +90,11 @@ class random {
   /// Computes the four words that the next word starts, or the one after it.
   template <class Condition>
   SPANWISE_INLINE void refill_if(const Condition& needed) {
-    const auto refill = [&] {
-      if (needed)
-        words_ = detail::philox<Word>(
-            {(drawn_ + constant<1U>) >> constant<2>, Word{}, stream_[0], stream_[1]}, key_[0],
-            key_[1]);
-    };
-    if constexpr (detail::recorded_scalar<Word>) {
-      detail::record_scope(refill, detail::authorship::ours);
-    } else {
-      refill();
-    }
+    detail::own_if(needed, [&] {
+      words_ = detail::philox<Word>(
+          {(drawn_ + constant<1U>) >> constant<2>, Word{}, stream_[0], stream_[1]}, key_[0],
+          key_[1]);
+    });
   }
 
   /// As two calls of `bits`, with one copy of the generator to record.

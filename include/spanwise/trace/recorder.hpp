@@ -36,8 +36,9 @@ struct cell {
 class recorder {
  public:
   explicit recorder(tape& output) : tape_(output), outer_(std::exchange(current_, this)) {
-    tape_.nodes.reserve(64);
-    live_.reserve(32);
+    tape_.nodes.reserve(128);
+    live_.reserve(64);
+    tape_.uniforms.reserve(16);
   }
   recorder(const recorder&) = delete;
   recorder& operator=(const recorder&) = delete;
@@ -58,21 +59,27 @@ class recorder {
 
   [[nodiscard]] const char* closure() const { return closure_; }
 
-  node_id emit(const node& next) {
+  SPANWISE_NOINLINE node_id emit(operation op, scalar_type type, node_id a = no_node,
+                                 node_id b = no_node, node_id c = no_node,
+                                 std::uint64_t immediate = 0, std::uint16_t argument = 0) {
     ++steps_;
+    // Field by field: reading a new node back whole would stall.
     if (replaying()) {
-      if (tape_.nodes[cursor_] != next) refuse_impure();
+      const node& seen = tape_.nodes[cursor_];
+      if (seen.op != op || seen.type != type || seen.argument != argument ||
+          seen.operands[0] != a || seen.operands[1] != b || seen.operands[2] != c ||
+          seen.immediate != immediate)
+        refuse_impure();
     } else {
       if (cursor_ == max_recorded_operations) refuse_unrolling();
-      tape_.nodes.push_back(next);
+      tape_.nodes.emplace_back() = {op, type, argument, {a, b, c}, immediate};
     }
     return static_cast<node_id>(cursor_++);
   }
 
-  SPANWISE_NOINLINE node_id emit(operation op, scalar_type type, node_id a = no_node,
-                                 node_id b = no_node, node_id c = no_node,
-                                 std::uint64_t immediate = 0, std::uint16_t argument = 0) {
-    return emit({op, type, argument, {a, b, c}, immediate});
+  node_id emit(const node& next) {
+    const auto [a, b, c] = next.operands;
+    return emit(next.op, next.type, a, b, c, next.immediate, next.argument);
   }
 
   /// A host value. Only one that the C++ compiler has proved constant may enter the source.
