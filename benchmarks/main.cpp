@@ -3,6 +3,9 @@
 
 #include <benchmark/benchmark.h>
 #include <malloc.h>
+#include <chrono>
+#include <filesystem>
+#include <thread>
 
 #include <algorithm>
 #include <cstdio>
@@ -53,8 +56,21 @@ void run_afresh(const trial& current) {
   current.run();
 }
 
+/// The last contender's threads may spin for a while, and would take cores from this one.
+void await_idle_threads() {
+  const auto is_running = [](const std::filesystem::directory_entry& thread) {
+    return sw::detail::file_contents(thread.path() / "stat").find(") R ") != std::string::npos;
+  };
+  const double end = sw::detail::now() + 0.1;
+  while (std::ranges::count_if(std::filesystem::directory_iterator("/proc/self/task"), is_running) >
+             1 &&
+         sw::detail::now() < end)
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+}
+
 /// Returns whether the results are right.
 bool warm_up(const trial& current, const entry& measured) {
+  await_idle_threads();
   const bool is_first = measured.round == 0;
   if (!is_first && measured.size > sweep_size) return true;
   const double start = sw::detail::now();

@@ -26,16 +26,15 @@ class host_chain {
     // A block must outlast all threads' turns, or waiting would pass for work and shrink it more.
     const auto worthwhile =
         static_cast<std::int64_t>(std::max(team, 2) * seconds_for_a_turn / per_item);
-    const std::int64_t block = std::clamp<std::int64_t>(
-        std::min(worthwhile, divide_up(range.size(), team)), 1, largest_block);
-    shared_state shared{range.first, range.first};
+    host_chain chain(range, team,
+                     std::clamp<std::int64_t>(std::min(worthwhile, divide_up(range.size(), team)),
+                                              1, largest_block));
     const double start = now();
     run_bodies(team, [&](int) {
       try {
-        host_chain own(shared, range, team, block);
-        worker(own);
+        worker(chain);
       } catch (...) {
-        shared.is_broken = true;
+        chain.is_broken_ = true;
         throw;
       }
     });
@@ -49,12 +48,7 @@ class host_chain {
 
   /// Empty once there are no more.
   interval draw() {
-    const auto claim = [&] { return shared_.drawn.fetch_add(block_, std::memory_order_relaxed); };
-    const std::int64_t first = reserved_ >= 0 ? reserved_ : claim();
-    // Prefetching a block that another core then takes is worse than none.
-    reserved_ = last_ - first > 4 * team_ * block_ && has_drawn_ ? claim() : -1;
-    has_drawn_ = true;
-    lap_ = reserved_ >= 0 ? reserved_ - first : team_ * block_;
+    const std::int64_t first = drawn_.fetch_add(block_, std::memory_order_relaxed);
     return {first, std::min(first + block_, last_)};
   }
 
@@ -74,35 +68,34 @@ class host_chain {
 
   /// Returns false if the turn will never come.
   [[nodiscard]] bool await_turn(interval block) const {
-    for (int tries = 0; shared_.turn.load(std::memory_order_acquire) != block.first; ++tries) {
-      if (shared_.is_broken) return false;
+    for (int tries = 0; turn_.load(std::memory_order_acquire) != block.first; ++tries) {
+      if (is_broken_) return false;
       if (tries > 4096) std::this_thread::yield();
     }
     return true;
   }
 
-  void end_turn(interval block) { shared_.turn.store(block.last, std::memory_order_release); }
+  void end_turn(interval block) { turn_.store(block.last, std::memory_order_release); }
 
  private:
   static constexpr double seconds_worth_a_thread = 6e-6;
   static constexpr double seconds_for_a_turn = 7.5e-6;
 
-  struct shared_state {
-    alignas(64) std::atomic<std::int64_t> drawn;
-    alignas(64) std::atomic<std::int64_t> turn;
-    std::atomic<bool> is_broken = false;
-  };
+  host_chain(interval range, int team, std::int64_t block)
+      : team_(team),
+        last_(range.last),
+        block_(block),
+        lap_(team * block),
+        drawn_(range.first),
+        turn_(range.first) {}
 
-  host_chain(shared_state& shared, interval range, int team, std::int64_t block)
-      : shared_(shared), team_(team), last_(range.last), block_(block) {}
-
-  shared_state& shared_;
-  std::int64_t team_;
+  int team_;
   std::int64_t last_;
   std::int64_t block_;
-  std::int64_t lap_ = 0;  // To this thread's next block.
-  std::int64_t reserved_ = -1;
-  bool has_drawn_ = false;
+  std::int64_t lap_;  // To a thread's next block.
+  std::atomic<bool> is_broken_ = false;
+  alignas(64) std::atomic<std::int64_t> drawn_;
+  alignas(64) std::atomic<std::int64_t> turn_;
 };
 
 }  // namespace spanwise::detail

@@ -54,16 +54,18 @@ class host_walk {
       at[axis] = outer % space_.sizes[axis];
     at[0] = rows_before_ + outer;
 
-    if constexpr (Rank == 1 && !HasWindow) return run<false>(chunk, at, visit);
+    if constexpr (Rank == 1 && !HasWindow) return run<false>(chunk, chunk.first - at[0], at, visit);
     while (!chunk.empty()) {
-      const auto [end, interior] = stretch_from(at);
-      const interval part = chunk.take(end - at[row]);
-      if constexpr (HasWindow) {
-        interior ? run<true>(part, at, visit) : run<false>(part, at, visit);
-      } else {
-        run<false>(part, at, visit);
+      const std::int64_t start = chunk.first - at[row];
+      interval rest = chunk.take(space_.sizes[row] - at[row]);
+      const interval inner = HasWindow ? interior_of(at, start) & rest : interval{};
+      // The edge before the interior, and then the one after it.
+      for (bool has_inner = !inner.empty();; has_inner = false) {
+        run<false>(has_inner ? rest.take(inner.first - rest.first) : rest, start, at, visit);
+        if (!has_inner) break;
+        if constexpr (HasWindow) run<true>(rest.take(inner.size()), start, at, visit);
       }
-      at[row] += part.size();
+      at[row] = space_.sizes[row];
       for (std::size_t axis = row; axis > 0 && at[axis] == space_.sizes[axis]; ++at[--axis])
         at[axis] = 0;
     }
@@ -72,22 +74,18 @@ class host_walk {
  private:
   static constexpr std::size_t row = Rank - 1;
 
-  /// Where in its row the stretch of like positions ends, and whether they are clear of the edges.
-  [[nodiscard]] std::pair<std::int64_t, bool> stretch_from(
-      const std::array<std::int64_t, Rank>& at) const {
-    const std::int64_t length = space_.sizes[row];
+  /// The indices of a row that are clear of the edges. Its first index is `start`.
+  [[nodiscard]] interval interior_of(const std::array<std::int64_t, Rank>& at,
+                                     std::int64_t start) const {
     for (std::size_t axis = 0; axis < row; ++axis) {
-      if (at[axis] < reach_[axis] || at[axis] >= space_.sizes[axis] - reach_[axis])
-        return {length, false};
+      if (at[axis] < reach_[axis] || at[axis] >= space_.sizes[axis] - reach_[axis]) return {};
     }
-    if (at[row] >= length - reach_[row]) return {length, false};
-    if (at[row] < reach_[row]) return {reach_[row], false};
-    return {length - reach_[row], true};
+    return {start + reach_[row], start + space_.sizes[row] - reach_[row]};
   }
 
   template <bool Interior, class Visit>
-  SPANWISE_INLINE static void run(interval part, std::array<std::int64_t, Rank> at, Visit& visit) {
-    const std::int64_t row_start = part.first - at[row];
+  SPANWISE_INLINE static void run(interval part, std::int64_t row_start,
+                                  std::array<std::int64_t, Rank> at, Visit& visit) {
     const auto step = [&](std::int64_t index) {
       at[row] = index - row_start;
       visit(host_position<Rank, Interior>{index, at});

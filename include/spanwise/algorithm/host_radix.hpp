@@ -65,10 +65,13 @@ class host_radix {
 
   static constexpr std::int64_t most_ranked =
       vector_bytes == 64 && sizeof(key) <= 4 ? 128 : vector_bytes;
-  static constexpr std::int64_t keys_worth_a_thread = 8192;
+
   static constexpr std::int64_t cached_bytes = 384 << 10;
   static constexpr std::int64_t element_bytes =
       sizeof(key) + (Columns::has_values ? sizeof(*Columns::values) : 0);
+  // Threads that scatter short runs would share cache lines.
+  static constexpr std::int64_t keys_worth_a_thread =
+      32768 / std::min<std::int64_t>(sizeof(key), 4);
 
   SPANWISE_INLINE static std::size_t digit(key of, int shift) {
     return static_cast<std::uint8_t>(radix_code<Descending>(of) >> shift);

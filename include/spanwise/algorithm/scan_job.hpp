@@ -71,7 +71,7 @@ class scan_job final : public body_job<Recordable, 1, Body, Kinds...>, scan_step
 
   void run_on_host(interval rest) override {
     static std::atomic<double> item_seconds = 20e-9;
-    constexpr std::int64_t block = 1 + (64 << 10) / (sizeof(value) + sizeof(typename Rule::kept));
+    constexpr std::int64_t block = 1 + (128 << 10) / (sizeof(value) + sizeof(typename Rule::kept));
     while (!rest.empty()) {
       const interval piece = rest.take(carry_ ? longest_piece : 1);
       host_chain::run(piece, threads, block, item_seconds, [&](host_chain& chain) {

@@ -3,10 +3,15 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
-#include <thread>
 #include <utility>
 
 namespace spanwise::detail {
+
+inline int thread_number() {
+  static std::atomic<int> next = 0;
+  static thread_local const int own = next++;
+  return own;
+}
 
 /// One T for each thread that asks. Threads would queue for a lock at every short piece of work.
 template <class T>
@@ -17,17 +22,19 @@ class per_thread {
   per_thread& operator=(const per_thread&) = delete;
 
   ~per_thread() {
-    for (entry* each = head_; each != &first_;) delete std::exchange(each, each->next);
+    for_each_other([](entry* each) { delete each; });
   }
 
   T& mine() {
-    const std::thread::id self = std::this_thread::get_id();
-    for (entry* each = head_; each != nullptr; each = each->next) {
+    const int self = thread_number();
+    if (self == first_.owner) return first_.value;
+    std::atomic<entry*>& head = others_[static_cast<std::size_t>(self) % others_.size()];
+    for (entry* each = head; each != nullptr; each = each->next) {
       if (each->owner == self) return each->value;
     }
     auto* const added = new entry;
-    added->next = head_;
-    while (!head_.compare_exchange_weak(added->next, added)) {
+    added->next = head;
+    while (!head.compare_exchange_weak(added->next, added)) {
     }
     return added->value;
   }
@@ -35,18 +42,28 @@ class per_thread {
   /// Only once the other threads have finished.
   template <class Action>
   void for_each(Action action) {
-    for (entry* each = head_; each != nullptr; each = each->next) action(each->value);
+    action(first_.value);
+    for_each_other([&](entry* each) { action(each->value); });
   }
 
  private:
   struct entry {
-    std::thread::id owner = std::this_thread::get_id();
+    int owner = thread_number();
     entry* next = nullptr;
-    std::array<std::byte, 64> gap;  // All threads read what is above, and one writes what is below.
+    std::array<std::byte, 64>
+        gap;  // Other threads read what is above, and one writes what is below.
     T value{};
   };
 
-  std::atomic<entry*> head_ = &first_;
+  template <class Action>
+  void for_each_other(Action action) {
+    for (entry* each : others_) {
+      while (each != nullptr) action(std::exchange(each, each->next));
+    }
+  }
+
+  // Many short lists: each step along one is a miss in the cache.
+  std::array<std::atomic<entry*>, 32> others_{};
   entry first_;
 };
 

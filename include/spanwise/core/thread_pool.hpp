@@ -51,7 +51,7 @@ class worker {
   /// Takes the task back, if it has not started.
   void withdraw() {
     state expected = state::offered;
-    state_.compare_exchange_strong(expected, state::idle);
+    if (state_ == expected) state_.compare_exchange_strong(expected, state::idle);
   }
 
   /// Waits for the task, and returns what it threw.

@@ -143,9 +143,10 @@ class host_engine final : public engine {
   double share(interval range, int threads, double per_item) {
     const std::int64_t each = range.size() / threads;
     const double worthwhile =
-        std::min(seconds_worth_a_piece / per_item, static_cast<double>(each) / 2);
+        std::min(seconds_worth_a_piece / per_item, 2 * static_cast<double>(each));
     const std::int64_t piece = floor_power_of_two(
         std::max(static_cast<std::int64_t>(worthwhile), each / most_pieces_a_thread));
+    const bool is_long = per_item * static_cast<double>(each) > 4 * seconds_worth_a_piece;
     std::vector<portion> portions(static_cast<std::size_t>(threads));
     interval rest = range;
     for (std::int64_t left = threads; portion & own : portions) {
@@ -160,7 +161,8 @@ class host_engine final : public engine {
       const double start = member == 0 ? now() : 0;
       std::int64_t done = 0;
       try {
-        for (int k = 0; k < threads; ++k) {
+        // Looking at a portion costs a cache miss, and only the caller must see all of them done.
+        for (int k = 0; k < (member == 0 || is_long ? threads : std::min(threads, 3)); ++k) {
           portion& from = portions[static_cast<std::size_t>((member + k) % threads)];
           while (from.next < from.last) {
             const std::int64_t taken = from.next++;
@@ -169,12 +171,14 @@ class host_engine final : public engine {
             run_piece(part);
             done += part.size();
           }
+          // The search for more work must not pass for work, or it would call for yet more threads.
+          if (member == 0 && k == 0 && done > 0)
+            per_item = (now() - start) / static_cast<double>(done);
         }
       } catch (...) {
         for (portion& abandoned : portions) abandoned.next = abandoned.last;
         throw;
       }
-      if (member == 0 && done > 0) per_item = (now() - start) / static_cast<double>(done);
     });
     return per_item;
   }

@@ -17,17 +17,22 @@ namespace detail {
 /// Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011).
 template <class Word>
 SPANWISE_INLINE std::array<Word, 4> philox(std::array<Word, 4> words, Word key0, Word key1) {
-  const auto upper = [](const auto& product) {
-    return cast<std::uint32_t>(product >> constant<32>);
-  };
+  // Each use of a plain constant would be recorded again.
+  const auto half = like(key0, constant<std::uint64_t{32}>);
+  const auto factor0 = like(key0, constant<std::uint64_t{0xD2511F53}>);
+  const auto factor1 = like(key0, constant<std::uint64_t{0xCD9E8D57}>);
+  const auto step0 = like(key0, constant<0x9E3779B9U>);
+  const auto step1 = like(key0, constant<0xBB67AE85U>);
   SPANWISE_UNROLL(10)
   for (int round = 0; round < 10; ++round) {
-    const auto first = cast<std::uint64_t>(words[0]) * constant<std::uint64_t{0xD2511F53}>;
-    const auto second = cast<std::uint64_t>(words[2]) * constant<std::uint64_t{0xCD9E8D57}>;
-    words = {upper(second) ^ words[1] ^ key0, cast<std::uint32_t>(second),
-             upper(first) ^ words[3] ^ key1, cast<std::uint32_t>(first)};
-    key0 += constant<0x9E3779B9U>;
-    key1 += constant<0xBB67AE85U>;
+    const auto first = cast<std::uint64_t>(words[0]) * factor0;
+    const auto second = cast<std::uint64_t>(words[2]) * factor1;
+    words[0] = cast<std::uint32_t>(second >> half) ^ words[1] ^ key0;
+    words[1] = cast<std::uint32_t>(second);
+    words[2] = cast<std::uint32_t>(first >> half) ^ words[3] ^ key1;
+    words[3] = cast<std::uint32_t>(first);
+    key0 += step0;
+    key1 += step1;
   }
   return words;
 }
