@@ -47,17 +47,3 @@ inline int status_after_fork(sw::detail::function_ref<bool()> works) {
     _exit(2);
   }
 }
-
-/// A new folder, which goes when this does.
-struct scratch_folder {
-  scratch_folder() {
-    std::string pattern = std::filesystem::temp_directory_path() / "spanwise é \"$x\" XXXXXX";
-    REQUIRE(mkdtemp(pattern.data()) != nullptr);
-    path = pattern;
-  }
-  scratch_folder(const scratch_folder&) = delete;
-  scratch_folder& operator=(const scratch_folder&) = delete;
-  ~scratch_folder() { std::filesystem::remove_all(path); }
-
-  std::filesystem::path path;
-};

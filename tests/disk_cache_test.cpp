@@ -4,6 +4,7 @@
 #include <spanwise/core/disk_cache.hpp>
 
 #include "child.hpp"
+#include "scratch_folder.hpp"
 
 TEST_SUITE_BEGIN("disk_cache");
 

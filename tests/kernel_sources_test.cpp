@@ -3,6 +3,7 @@
 #include <spanwise/source/files.hpp>
 #include <spanwise/source/survey.hpp>
 
+#include "scratch_folder.hpp"
 #include "support.hpp"
 
 TEST_SUITE_BEGIN("kernel_sources");
@@ -10,23 +11,6 @@ TEST_SUITE_BEGIN("kernel_sources");
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A folder whose name would break a build option or a string literal.
-struct scratch_folder {
-  fs::path path = fs::temp_directory_path() /
-                  ("spanwise \"test\" \\ -DX " + std::to_string(std::random_device{}()));
-
-  scratch_folder() { fs::create_directories(path / "sub"); }
-  scratch_folder(const scratch_folder&) = delete;
-  scratch_folder& operator=(const scratch_folder&) = delete;
-  ~scratch_folder() { fs::remove_all(path); }
-
-  fs::path write(const std::string& name,
-                 const std::string& text) const {  // NOLINT(modernize-use-nodiscard)
-    std::ofstream(path / name, std::ios::binary) << text;
-    return path / name;
-  }
-};
 
 std::string as_windows_saves(const std::string& text) {
   std::string saved = "\xEF\xBB\xBF";

@@ -5,6 +5,7 @@
 #include <latch>
 
 #include "child.hpp"
+#include "scratch_folder.hpp"
 
 TEST_SUITE_BEGIN("processes");
 
@@ -226,24 +227,20 @@ TEST_CASE("idle threads sleep") {
 
 TEST_CASE("the tightest CPU quota of a group and its parents counts, in either version") {
   const scratch_folder mount;
-  const auto set = [&](const std::string& file, const char* contents) {
-    std::filesystem::create_directories((mount.path / file).parent_path());
-    std::ofstream(mount.path / file) << contents;
-  };
   const auto cores = [&](const char* groups) {
     return sw::detail::quota_cores(groups, mount.path);
   };
-  set("a/b:c/cpu.max", "max 100000\n");
+  mount.write("a/b:c/cpu.max", "max 100000\n");
   CHECK(cores("0::/a/b:c\n") == sw::detail::no_quota);
-  set("a/cpu.max", "250000 100000\n");
+  mount.write("a/cpu.max", "250000 100000\n");
   CHECK(cores("0::/a/b:c\n") == 3);
-  set("cpu.max", "1000 100000\n");
+  mount.write("cpu.max", "1000 100000\n");
   CHECK(cores("0::/\n") == 1);
   CHECK(cores("0::/outside/the/container\n") == 1);
 
-  set("cpu/cpu.cfs_quota_us", "-1\n");
-  set("cpu/job/cpu.cfs_quota_us", "200000\n");
-  set("cpu/job/cpu.cfs_period_us", "50000\n");
+  mount.write("cpu/cpu.cfs_quota_us", "-1\n");
+  mount.write("cpu/job/cpu.cfs_quota_us", "200000\n");
+  mount.write("cpu/job/cpu.cfs_period_us", "50000\n");
   CHECK(cores("3:cpuset:/\n2:cpu,cpuacct:/job\n") == 4);
   CHECK(cores("3:cpuset:/job\n2:cpu:/\nnonsense\n") == sw::detail::no_quota);
 }
