@@ -33,12 +33,15 @@
 #endif
 
 // A loop around a user's body. GCC contracts after inlining, so this overrides the user's flags.
+// Distribution would pass over structs once for each field, and a short loop across two cache lines
+// takes up to twice as long.
 #if defined(__clang__)
 #define SPANWISE_HOST_LOOP [[gnu::flatten, gnu::noinline]]
 #elif defined(__GNUC__) && defined(__OPTIMIZE__)
-#define SPANWISE_HOST_LOOP       \
-  [[gnu::flatten, gnu::noinline, \
-    gnu::optimize("O3", "fp-contract=off", "no-tree-loop-distribute-patterns")]]
+#define SPANWISE_HOST_LOOP                                                     \
+  [[gnu::flatten, gnu::noinline,                                               \
+    gnu::optimize("O3", "fp-contract=off", "no-tree-loop-distribute-patterns", \
+                  "no-tree-loop-distribution", "align-loops=64")]]
 #else
 #define SPANWISE_HOST_LOOP
 #endif
