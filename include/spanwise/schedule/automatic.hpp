@@ -63,7 +63,7 @@ class automatic_run {
 
   static constexpr double long_call_seconds = 20e-3;
   static constexpr double settled_calls = 8;
-  static constexpr double contended_seconds = 0.5e-3;
+  static constexpr double one_thread_stake = 8e-3;  // The most that its trial may lose.
   static constexpr double retry_patience = 400;  // A retry waits this many times what it may lose.
 
   struct choice {
@@ -156,7 +156,8 @@ class automatic_run {
         host.timed() ? std::max(history_.spent_without_devices, remaining / 2) : 1e9;
     const bool started = inventory::taken;
     std::vector<candidate> field{host};
-    if (host.timed() && on_host < contended_seconds && may_contend()) add_one_thread(field, scale);
+    if (host.timed() && on_host * (core_count() - 1) < one_thread_stake && may_contend())
+      add_one_thread(field, scale);
     if (!named_.empty()) {
       add_named(field, scale);
     } else if (!has_left_drivers() &&
