@@ -67,3 +67,20 @@ TEST_CASE_TEMPLATE("scans and selections equal std::", T, std::uint8_t, std::int
     CHECK(first_difference(actual, expected) == -1);
   }
 }
+
+TEST_CASE("bytes are gathered from a table of any size") {
+  for (const int entries : {1, 100, 256, 300}) {
+    const auto table = random_values<std::uint8_t>(entries, 0, 255);
+    for (const std::int64_t n : awkward_lengths) {
+      auto actual = random_values<std::uint8_t>(n, 0, std::min(entries - 1, 255));
+      auto expected = actual;
+      for (std::uint8_t& each : expected) each = table[each];
+      sw::gather(sw::host, actual, table, actual);
+      CHECK(first_difference(actual, expected) == -1);
+    }
+  }
+  std::vector<std::uint8_t> positions(5000);
+  positions[3000] = 100;
+  CHECK_THROWS_AS(sw::gather(sw::host, positions, std::vector<std::uint8_t>(100), positions),
+                  sw::index_error);
+}

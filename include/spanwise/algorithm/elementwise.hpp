@@ -1,12 +1,15 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <iterator>
 #include <utility>
 
+#include "../core/translate.hpp"
 #include "compose.hpp"
 #include "temporary.hpp"
 #include "transform.hpp"
@@ -37,7 +40,7 @@ struct fill_body : checks_itself {
 };
 
 /// Copies through a map of positions. All ranges are indexed, so sharing it would move them whole.
-template <bool Scatters, sequence Map>
+template <bool Scatters, sequence Map, sequence Source>
 struct mapped_copy_body : checks_itself, runs_batches {
   static constexpr bool runs_alone = Scatters;
 
@@ -55,7 +58,7 @@ struct mapped_copy_body : checks_itself, runs_batches {
   [[nodiscard]] SPANWISE_INLINE interval run_batches(interval rest, Visit visit) const {
     using number_type = value_t<Map>;
     if (!range<Map>) return rest;  // Computed positions are computed once.
-    for (interval part; !(part = rest.front(1024)).empty(); rest.first = part.last) {
+    for (interval part; !(part = rest.front(batch)).empty(); rest.first = part.last) {
       number_type lowest{};
       number_type highest{};
       visit(part, [&](std::int64_t, const auto& position, const auto&...) {
@@ -65,12 +68,41 @@ struct mapped_copy_body : checks_itself, runs_batches {
       if (lowest != number_type{} ||
           static_cast<std::uint64_t>(highest) >= static_cast<std::uint64_t>(size))
         break;
-      visit(part, [](std::int64_t, const auto&... get) { copy(get()...); });
+      if constexpr (translates) {
+        translate_batch(part, visit);
+      } else {
+        visit(part, [](std::int64_t, const auto&... get) { copy(get()...); });
+      }
     }
     return rest;
   }
 
  private:
+  static constexpr std::size_t batch = 1024;
+  static constexpr bool translates = SPANWISE_TRANSLATES_IN_VECTORS && !Scatters && range<Source> &&
+                                     std::same_as<value_t<Map>, std::uint8_t> &&
+                                     std::same_as<value_t<Source>, std::uint8_t>;
+
+  template <class Visit>
+  SPANWISE_INLINE void translate_batch(interval part, Visit visit) const {
+    alignas(64) byte_table table{};
+    alignas(64) std::array<std::uint8_t, batch> bytes{};
+    const auto byte_at = [&](std::int64_t index) -> std::uint8_t& {
+      return bytes[static_cast<std::size_t>(index - part.first)];
+    };
+    visit(part.front(1), [&](std::int64_t, const auto&, const auto& in, const auto&) {
+      std::copy_n(&in()[0], std::min<std::int64_t>(size, std::ssize(table)), table.begin());
+    });
+    visit(part, [&](std::int64_t index, const auto& position, const auto&...) {
+      byte_at(index) = position();
+    });
+    translate(table, bytes);
+    visit(part, [&](std::int64_t index, const auto&, const auto&, const auto& out) {
+      auto&& target = out();
+      store(target, byte_at(index));
+    });
+  }
+
   template <class Position, class In, class Out>
   SPANWISE_INLINE static void copy(const Position& position, In&& in, Out&& out) {
     if constexpr (Scatters) {
@@ -201,7 +233,7 @@ auto gather(const P& where, Map&& map, In&& in, Out&& out) {
       where,
       [](const auto& steps, const auto& positions, const auto& from, const auto& to) {
         detail::submit_map<1>(steps, detail::shape_of(positions.size()),
-                              detail::mapped_copy_body<false, Map>{
+                              detail::mapped_copy_body<false, Map, In>{
                                   {}, {}, std::ssize(from), steps.plan().settings.checked},
                               detail::input(positions), detail::operand<lookup>(from),
                               detail::output(detail::room_in(to, std::ssize(positions))));
@@ -218,7 +250,7 @@ auto scatter(const P& where, In&& in, Map&& map, Out&& out) {
       [](const auto& steps, const auto& from, const auto& positions, const auto& to) {
         detail::require_length(std::ssize(positions), "positions", std::ssize(from), "elements");
         detail::submit_map<1>(steps, detail::shape_of(positions.size()),
-                              detail::mapped_copy_body<true, Map>{
+                              detail::mapped_copy_body<true, Map, In>{
                                   {}, {}, std::ssize(to), steps.plan().settings.checked},
                               detail::input(positions), detail::input(from),
                               detail::operand<target>(to));
