@@ -84,3 +84,16 @@ TEST_CASE("bytes are gathered from a table of any size") {
   CHECK_THROWS_AS(sw::gather(sw::host, positions, std::vector<std::uint8_t>(100), positions),
                   sw::index_error);
 }
+
+TEST_CASE_TEMPLATE("fill sets a part of an array and no more", T, std::uint8_t, int, double) {
+  for (const T value : {T(0), T(-0.0), T(-1), T(0x01010101), T(7)}) {
+    for (const std::int64_t n : awkward_lengths) {
+      auto actual = random_values<T>(n + 2, 1, 100);
+      auto expected = actual;
+      std::fill_n(expected.begin() + 1, n, value);
+      sw::fill(sw::host, std::span(actual).subspan(1, static_cast<std::size_t>(n)), value);
+      CHECK(
+          std::ranges::equal(std::as_bytes(std::span(actual)), std::as_bytes(std::span(expected))));
+    }
+  }
+}

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <iterator>
+#include <type_traits>
 #include <utility>
 
 #include "../core/translate.hpp"
@@ -36,6 +39,16 @@ struct fill_body : checks_itself {
   template <class Index, class Out>
   void operator()(const Index& /*index*/, Out& out) const {
     store(out, value);
+  }
+
+  /// `memset` need not read the lines that it overwrites. Returns whether it could be used.
+  [[nodiscard]] bool set_bytes(T* array, interval part) const
+    requires std::is_arithmetic_v<T> && (sizeof(T) <= 8)
+  {
+    const auto bytes = std::bit_cast<std::array<unsigned char, sizeof(T)>>(value);
+    if (std::ranges::count(bytes, bytes[0]) != std::ssize(bytes)) return false;
+    std::memset(array + part.first, bytes[0], static_cast<std::size_t>(part.size()) * sizeof(T));
+    return true;
   }
 };
 

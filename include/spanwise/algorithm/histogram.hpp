@@ -49,7 +49,7 @@ SPANWISE_HOST_LOOP void tally_on_host(interval chunk, std::int64_t* counts, std:
                                       const Walk& walk, const HostBody& shared) {
   SPANWISE_ASSUME(!is_recording());
   HostBody body = shared;
-  std::array<std::uint32_t, 512> chosen;
+  std::array<std::uint32_t, 128> chosen;
   // Neighbours often share a bin, and would wait for each other's counts.
   constexpr std::size_t ways = 4;
   constexpr std::uint32_t most_spread = 256;
@@ -58,6 +58,7 @@ SPANWISE_HOST_LOOP void tally_on_host(interval chunk, std::int64_t* counts, std:
   if (spreads) spread = {};
   while (!chunk.empty()) {
     const interval part = chunk.take(chosen.size());
+    body.prefetch(ahead_of(part));
     walk(part, [&](const auto& position) {
       chosen[static_cast<std::size_t>(position.index - part.first)] =
           std::min(body(position), bins);

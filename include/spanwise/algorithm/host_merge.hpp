@@ -162,7 +162,7 @@ template <class Columns, class Compare>
 void merge_sort_alone(Columns data, Columns spare, std::int64_t size, bool ends_in_spare,
                       Compare& before) {
   const Columns target = ends_in_spare ? spare : data;
-  if (size <= 6) return insertion_sort(data, target, size, before);
+  if (size <= (sizeof(*data.keys) <= 2 ? 16 : 6)) return insertion_sort(data, target, size, before);
   const std::int64_t half = size / 2;
   merge_sort_alone(data, spare, half, !ends_in_spare, before);
   merge_sort_alone(data + half, spare + half, size - half, !ends_in_spare, before);

@@ -49,11 +49,13 @@ class any_order_total {
 template <std::floating_point T>
 class float_bounds {
  public:
-  SPANWISE_INLINE void add(T value) {
-    const auto bits = std::bit_cast<signed_bits>(value);
+  /// Returns `value`.
+  SPANWISE_INLINE T add(T value) {
+    const auto bits = std::bit_cast<signed_bits>(value) ^ zero_;
     low_ = std::min(low_, bits);
     high_ = std::max(high_, bits);
     most_negative_ = std::max(most_negative_, static_cast<unsigned_bits>(bits));
+    return std::bit_cast<T>(bits);
   }
 
   /// Not with NaN, or a zero that might tie with the other zero.
@@ -71,6 +73,10 @@ class float_bounds {
   using signed_bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
   using unsigned_bits = std::make_unsigned_t<signed_bits>;
 
+  // Unknown to the compiler, or GCC would load a value again for each use.
+  static inline const volatile signed_bits hidden_zero = 0;
+
+  signed_bits zero_ = hidden_zero;
   signed_bits low_ = std::numeric_limits<signed_bits>::max();
   signed_bits high_ = std::numeric_limits<signed_bits>::min();
   unsigned_bits most_negative_ = 0;
@@ -79,14 +85,14 @@ class float_bounds {
 template <class T, class Op, class Walk, class HostBody>
 SPANWISE_INLINE T extreme_of_floats(interval rest, Op& op, const Walk& walk, HostBody& body) {
   constexpr bool wants_greatest = std::derived_from<Op, extreme_function<true>>;
-  alignas(64) std::array<T, 4096 / sizeof(T)> values;
+  alignas(64) std::array<T, 8192 / sizeof(T)> values;
   tree_builder<T> tree;
   for (const interval all = rest;;) {
     const interval part = rest.take(values.size());
     float_bounds<T> bounds;
     walk(part, [&](const auto& position) {
-      bounds.add(values[static_cast<std::size_t>(position.index - part.first)] =
-                     static_cast<T>(body(position)));
+      values[static_cast<std::size_t>(position.index - part.first)] =
+          bounds.add(static_cast<T>(body(position)));
     });
     const T found = bounds.ignores_order(wants_greatest)
                         ? bounds.extreme(wants_greatest)

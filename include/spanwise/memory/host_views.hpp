@@ -84,7 +84,8 @@ class host_accumulator {
   }
 
  private:
-  SPANWISE_NOINLINE static void add_atomically(T& target, T amount) {
+  /// A call would keep the whole loop's floats out of registers.
+  SPANWISE_INLINE static void add_atomically(T& target, T amount) {
     const std::atomic_ref<T> atomic(target);
     T seen = atomic.load(std::memory_order_relaxed);
     while (!atomic.compare_exchange_weak(seen, accumulated<Rule>(seen, amount),
