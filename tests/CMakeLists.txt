@@ -78,7 +78,9 @@ endforeach()
 
 add_executable(spanwise_native_tests native_test.cpp)
 target_link_libraries(spanwise_native_tests PRIVATE spanwise_quick spanwise_test_main)
-target_compile_options(spanwise_native_tests PRIVATE -O2 -march=native)
+# As in a large file, where GCC's budget for inlining has run out.
+target_compile_options(spanwise_native_tests PRIVATE -O2 -march=native
+  $<$<CXX_COMPILER_ID:GNU>:-fno-inline-functions -fno-inline-small-functions -fno-inline-functions-called-once>)
 add_test(NAME native COMMAND spanwise_native_tests)
 
 # Its time goes into OpenCL builds, so optimising it would only slow its own.

@@ -97,3 +97,41 @@ TEST_CASE_TEMPLATE("fill sets a part of an array and no more", T, std::uint8_t, 
     }
   }
 }
+
+struct line {
+  float slope, x, y;
+  bool operator==(const line&) const = default;
+};
+SPANWISE_STRUCT(line, slope, x, y)
+
+TEST_CASE("no loop contracts a body or an operator") {
+  const auto then = [](const auto& f, const auto& g) {
+    return sw::make<line>(f.slope * g.slope, f.x * g.slope + g.x, f.y * g.slope + g.y);
+  };
+  const auto rounding_twice = [](const line& f, const line& g) {
+    const volatile float second = f.x * g.slope;
+    const volatile float third = f.y * g.slope;
+    return line{f.slope * g.slope, second + g.x, third + g.y};
+  };
+  const auto x = random_values<float>(3000, 0, 2);
+  std::vector<line> lines;
+  for (std::size_t k = 0; k < x.size(); k += 3)
+    lines.push_back({1 + x[k] / 99, x[k + 1], x[k + 2]});
+  const line init{1, 0, 0};
+  std::vector<line> out(1);
+  for (std::size_t n = 1; n <= lines.size(); n += 1 + n / 4) {
+    const std::span<const line> run = std::span(lines).first(n);
+    const line expected = rounding_twice(init, pairwise(run, rounding_twice));
+    CHECK(sw::reduce(sw::host, run, init, then) == expected);
+    sw::reduce_each(sw::host, std::array{run}, out, init, then);
+    CHECK(out[0] == expected);
+    sw::reduce_segments(sw::host, run, std::array<std::size_t, 2>{0, n}, out, init, then);
+    CHECK(out[0] == expected);
+  }
+
+  auto expected = lines;
+  for (line& f : expected) f = rounding_twice(rounding_twice(f, f), rounding_twice(f, f));
+  sw::for_each(sw::host, sw::views::strided(lines, 1),
+               [then](auto& f) { sw::for_(2, [&](auto) { f = then(f, f); }); });
+  CHECK(lines == expected);
+}

@@ -42,7 +42,7 @@ struct bound_body : adaptor<Compare>, runs_batches {
 
   /// Searches take their steps together, so that many loads are in flight.
   template <class Visit>
-  [[nodiscard]] SPANWISE_INLINE interval run_batches(interval rest, Visit visit) const {
+  [[nodiscard]] SPANWISE_LOOP_PART interval run_batches(interval rest, Visit visit) const {
     if constexpr (fits_rows<Key>) {
       constexpr std::size_t batch = 32;
       std::array<Key, batch> keys;
@@ -74,8 +74,8 @@ struct bound_body : adaptor<Compare>, runs_batches {
  private:
   /// `first + step` if the `step` elements from `first` come before the bound, and else `first`.
   template <class Index, class Step, class Sorted, class Wanted>
-  [[nodiscard]] SPANWISE_INLINE auto past(const Index& first, const Step& step,
-                                          const Sorted& sorted, const Wanted& key) const {
+  [[nodiscard]] SPANWISE_LOOP_PART auto past(const Index& first, const Step& step,
+                                             const Sorted& sorted, const Wanted& key) const {
     const auto& element = sorted[first + step - 1];
     const auto is_before = [&] {
       if constexpr (Upper) {

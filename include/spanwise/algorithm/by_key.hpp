@@ -55,8 +55,8 @@ struct keyed_scan : keyed_rule<T, std::tuple<>, Same, Op> {
   }
 
   template <class Index, class Flag, class Values>
-  SPANWISE_INLINE auto value_of(const Index& index, const Flag& starts,
-                                const Values& values) const {
+  SPANWISE_LOOP_PART auto value_of(const Index& index, const Flag& starts,
+                                   const Values& values) const {
     auto own = cast<T>(values());
     if constexpr (sizeof...(Init) > 0) {
       const auto first = like(index, std::get<0>(init));
@@ -73,8 +73,8 @@ struct keyed_scan : keyed_rule<T, std::tuple<>, Same, Op> {
   }
 
   template <class Flag, class Value, class Out>
-  SPANWISE_INLINE void put(const Flag& starts, const Value& before, const Value& through,
-                           const Out& out) const {
+  SPANWISE_LOOP_PART void put(const Flag& starts, const Value& before, const Value& through,
+                              const Out& out) const {
     if constexpr (sizeof...(Init) > 0) {
       store(out(), select(starts, std::get<0>(init), before));
     } else {

@@ -68,7 +68,7 @@ struct mapped_copy_body : checks_itself, runs_batches {
 
   /// Positions are checked in vectors, since a shorter loop has more loads in flight.
   template <class Visit>
-  [[nodiscard]] SPANWISE_INLINE interval run_batches(interval rest, Visit visit) const {
+  [[nodiscard]] SPANWISE_LOOP_PART interval run_batches(interval rest, Visit visit) const {
     using number_type = value_t<Map>;
     if (!range<Map>) return rest;  // Computed positions are computed once.
     for (interval part; !(part = rest.front(batch)).empty(); rest.first = part.last) {
@@ -97,7 +97,7 @@ struct mapped_copy_body : checks_itself, runs_batches {
                                      std::same_as<value_t<Source>, std::uint8_t>;
 
   template <class Visit>
-  SPANWISE_INLINE void translate_batch(interval part, Visit visit) const {
+  SPANWISE_LOOP_PART void translate_batch(interval part, Visit visit) const {
     alignas(64) byte_table table{};
     alignas(64) std::array<std::uint8_t, batch> bytes{};
     const auto byte_at = [&](std::int64_t index) -> std::uint8_t& {
@@ -117,7 +117,7 @@ struct mapped_copy_body : checks_itself, runs_batches {
   }
 
   template <class Position, class In, class Out>
-  SPANWISE_INLINE static void copy(const Position& position, In&& in, Out&& out) {
+  SPANWISE_LOOP_PART static void copy(const Position& position, In&& in, Out&& out) {
     if constexpr (Scatters) {
       store(out[position], in);
     } else {

@@ -22,7 +22,7 @@ using index_for = std::conditional_t<Rank == 1, Index, std::array<Index, Rank>>;
 
 /// Calls `body` with lvalues, so that each parameter may be `auto` or `auto&`.
 template <class Body, class... Values>
-SPANWISE_INLINE auto call_with_lvalues(Body& body, Values&&... values) {
+SPANWISE_LOOP_PART auto call_with_lvalues(Body& body, Values&&... values) {
   return body(values...);
 }
 
@@ -47,7 +47,7 @@ class host_walk {
 
   /// Calls `visit(position)` for each index in order.
   template <class Visit>
-  SPANWISE_INLINE void operator()(interval chunk, Visit visit) const {
+  SPANWISE_LOOP_PART void operator()(interval chunk, Visit visit) const {
     std::array<std::int64_t, Rank> at{};
     std::int64_t outer = chunk.first;
     for (std::size_t axis = row; axis > 0; outer /= space_.sizes[axis--])
@@ -84,8 +84,8 @@ class host_walk {
   }
 
   template <bool Interior, class Visit>
-  SPANWISE_INLINE static void run(interval part, std::int64_t row_start,
-                                  std::array<std::int64_t, Rank> at, Visit& visit) {
+  SPANWISE_LOOP_PART static void run(interval part, std::int64_t row_start,
+                                     std::array<std::int64_t, Rank> at, Visit& visit) {
     const auto step = [&](std::int64_t index) {
       at[row] = index - row_start;
       visit(host_position<Rank, Interior>{index, at});
@@ -121,7 +121,7 @@ struct host_body {
   std::tuple<Views...> views;
   bool is_uncached;  // Prefetching slows the reading of what is in a cache already.
 
-  SPANWISE_INLINE void prefetch(interval part) const {
+  SPANWISE_LOOP_PART void prefetch(interval part) const {
     const auto ask = [&](const auto& view) {
       if constexpr (requires { view.prefetch(part); }) view.prefetch(part);
     };
@@ -129,7 +129,7 @@ struct host_body {
   }
 
   template <bool Interior>
-  SPANWISE_INLINE auto operator()(const host_position<Rank, Interior>& position) {
+  SPANWISE_LOOP_PART auto operator()(const host_position<Rank, Interior>& position) {
     index_for<Rank, std::int64_t> index;
     if constexpr (Rank == 1) {
       index = known_range<Interior>(position.at[0]);
@@ -145,14 +145,15 @@ struct host_body {
 
   /// Lets the compiler drop a test for the first index, which would take 64-bit lanes.
   template <bool Interior>
-  SPANWISE_INLINE static std::int64_t known_range(std::int64_t index) {
+  SPANWISE_LOOP_PART static std::int64_t known_range(std::int64_t index) {
     constexpr bool is_positive = Interior && (requires { Views::keeps_first_index_out; } || ...);
     return is_positive && index < 1 ? 1 : index;
   }
 
   /// For a body with views, in one dimension.
   template <bool Interior, class Visitor>
-  SPANWISE_INLINE void visit(const host_position<1, Interior>& position, const Visitor& visitor) {
+  SPANWISE_LOOP_PART void visit(const host_position<1, Interior>& position,
+                                const Visitor& visitor) {
     std::int64_t index = known_range<Interior>(position.index);
     std::apply([&](const auto&... view) { body.visit(visitor, index, view(position)...); }, views);
   }

@@ -32,7 +32,8 @@ struct columns {
 
   /// Constant elements are copied.
   template <class Source>
-  SPANWISE_INLINE void take(std::int64_t position, const Source& source, std::int64_t from) const {
+  SPANWISE_LOOP_PART void take(std::int64_t position, const Source& source,
+                               std::int64_t from) const {
     keys[position] = std::move(source.keys[from]);
     if constexpr (has_values) values[position] = std::move(source.values[from]);
   }
@@ -46,7 +47,8 @@ struct columns {
 
 /// Sorts `from` into `to`, which may be the same.
 template <class Columns, class Compare>
-SPANWISE_INLINE void insertion_sort(Columns from, Columns to, std::int64_t size, Compare& before) {
+SPANWISE_LOOP_PART void insertion_sort(Columns from, Columns to, std::int64_t size,
+                                       Compare& before) {
   for (std::int64_t next = 0; next < size; ++next) {
     auto key = std::move(from.keys[next]);
     auto value = [&] {
@@ -89,7 +91,7 @@ struct merge_part {
   }
 
   template <class Compare>
-  SPANWISE_INLINE void step(Compare& before) {
+  SPANWISE_LOOP_PART void step(Compare& before) {
     std::int64_t& i = in_a.first;
     std::int64_t& j = in_b.first;
     const std::int64_t takes_b = before(b.keys[j], a.keys[i]) ? 1 : 0;
@@ -104,7 +106,7 @@ struct merge_part {
 
   /// Moves whole stretches while one run stays ahead of the other.
   template <class Compare>
-  SPANWISE_INLINE void skip(Compare& before) {
+  SPANWISE_LOOP_PART void skip(Compare& before) {
     while (std::min(in_a.size(), in_b.size()) >= stretch) {
       const std::int64_t i = in_a.first;
       const std::int64_t j = in_b.first;
@@ -117,7 +119,7 @@ struct merge_part {
   }
 
   template <class Compare>
-  SPANWISE_INLINE void finish(Compare& before) {
+  SPANWISE_LOOP_PART void finish(Compare& before) {
     while (!in_a.empty() && !in_b.empty()) step(before);
     (out + (in_a.first + in_b.first)).take_all(a + in_a.first, in_a.size());
     (out + (in_a.last + in_b.first)).take_all(b + in_b.first, in_b.size());

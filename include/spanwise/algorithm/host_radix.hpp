@@ -21,7 +21,7 @@ namespace spanwise::detail {
 
 /// An unsigned number that ascends in the wanted order. The two zeros are equal.
 template <bool Descending, scalar Key>
-SPANWISE_INLINE auto radix_code(Key key) {
+SPANWISE_LOOP_PART auto radix_code(Key key) {
   using bits =
       std::tuple_element_t<static_cast<std::size_t>(std::countr_zero(sizeof(Key))),
                            std::tuple<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>>;
@@ -73,7 +73,7 @@ class host_radix {
   static constexpr std::int64_t keys_worth_a_thread =
       32768 / std::min<std::int64_t>(sizeof(key), 4);
 
-  SPANWISE_INLINE static std::size_t digit(key of, int shift) {
+  SPANWISE_LOOP_PART static std::size_t digit(key of, int shift) {
     return static_cast<std::uint8_t>(radix_code<Descending>(of) >> shift);
   }
 

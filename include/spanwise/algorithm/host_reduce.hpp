@@ -31,7 +31,7 @@ concept in_any_order = std::integral<T> && !std::same_as<T, bool> &&
 template <class T, class Op>
 class any_order_total {
  public:
-  SPANWISE_INLINE void add(Op& op, T next) {
+  SPANWISE_LOOP_PART void add(Op& op, T next) {
     total_ = combine<held>(op, total_, static_cast<held>(next));
   }
   [[nodiscard]] T value() const { return static_cast<T>(total_); }
@@ -50,7 +50,7 @@ template <std::floating_point T>
 class float_bounds {
  public:
   /// Returns `value`.
-  SPANWISE_INLINE T add(T value) {
+  SPANWISE_LOOP_PART T add(T value) {
     const auto bits = std::bit_cast<signed_bits>(value) ^ zero_;
     low_ = std::min(low_, bits);
     high_ = std::max(high_, bits);
@@ -83,7 +83,7 @@ class float_bounds {
 };
 
 template <class T, class Op, class Walk, class HostBody>
-SPANWISE_INLINE T extreme_of_floats(interval rest, Op& op, const Walk& walk, HostBody& body) {
+SPANWISE_LOOP_PART T extreme_of_floats(interval rest, Op& op, const Walk& walk, HostBody& body) {
   constexpr bool wants_greatest = std::derived_from<Op, extreme_function<true>>;
   alignas(64) std::array<T, 8192 / sizeof(T)> values;
   tree_builder<T> tree;
@@ -105,7 +105,7 @@ SPANWISE_INLINE T extreme_of_floats(interval rest, Op& op, const Walk& walk, Hos
 
 /// Keeps the tree's lowest two levels in registers.
 template <class T, class Op, class Walk, class HostBody>
-SPANWISE_INLINE T reduce_by_fours(interval subtree, Op& op, const Walk& walk, HostBody& body) {
+SPANWISE_LOOP_PART T reduce_by_fours(interval subtree, Op& op, const Walk& walk, HostBody& body) {
   const auto root_at = [&](std::int64_t first, std::int64_t size) {
     std::array<T, 4> leaves{};
     SPANWISE_UNROLL(4)

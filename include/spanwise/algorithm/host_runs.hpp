@@ -17,7 +17,7 @@ namespace spanwise::detail {
 /// Sets `root` to the tree over the first `Most` elements, or over all `size` of them, and returns
 /// whether that was all. Like a loop, it mispredicts at most one branch.
 template <std::size_t Most, class T, class Op, class Element>
-SPANWISE_INLINE bool reduce_few(Op& op, const Element* values, std::size_t size, T& root) {
+SPANWISE_LOOP_PART bool reduce_few(Op& op, const Element* values, std::size_t size, T& root) {
   if constexpr (Most == 1) {
     root = static_cast<T>(*values);
     return size == 1;
@@ -32,7 +32,7 @@ SPANWISE_INLINE bool reduce_few(Op& op, const Element* values, std::size_t size,
 
 /// The value of the tree over at most 256 elements.
 template <class T, class Op, class Element>
-SPANWISE_INLINE T reduce_short(Op& op, const Element* values, std::size_t size) {
+SPANWISE_LOOP_PART T reduce_short(Op& op, const Element* values, std::size_t size) {
   std::array<T, 16> roots;
   T root{};
   std::size_t count = 0;
@@ -46,7 +46,7 @@ SPANWISE_INLINE T reduce_short(Op& op, const Element* values, std::size_t size) 
 
 /// The value of the tree over a run that is not empty.
 template <class T, class Op, class Element>
-SPANWISE_INLINE T reduce_run(Op& op, std::span<const Element> run, bool is_uncached) {
+SPANWISE_LOOP_PART T reduce_run(Op& op, std::span<const Element> run, bool is_uncached) {
   if constexpr (in_any_order<Op, T>) {
     any_order_total<T, Op> total;
     for (const Element& each : run) total.add(op, static_cast<T>(each));

@@ -33,8 +33,8 @@ inline constexpr std::int64_t scan_strands = 4;
 
 /// Calls `meanwhile(part)` at an even pace, for parts that cover about as many positions.
 template <class T, class Op, class Meanwhile>
-SPANWISE_INLINE void scan_in_strands(Op& op, T* values, std::int64_t size, std::int64_t length,
-                                     Meanwhile meanwhile) {
+SPANWISE_LOOP_PART void scan_in_strands(Op& op, T* values, std::int64_t size, std::int64_t length,
+                                        Meanwhile meanwhile) {
   const std::int64_t whole =
       length * (scan_strands - 1) < size ? size - length * (scan_strands - 1) : 1;
   if (whole > 1) {

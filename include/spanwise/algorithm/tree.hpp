@@ -36,7 +36,7 @@ constexpr interval leading_subtree(interval rest) {
 }
 
 template <class T, class Op>
-SPANWISE_INLINE T combine(Op& op, T left, T right) {
+SPANWISE_LOOP_PART T combine(Op& op, T left, T right) {
   return static_cast<T>(op(left, right));
 }
 
@@ -69,7 +69,7 @@ class tree_builder {
 };
 
 template <std::size_t Count, class T, class Op, class Element>
-SPANWISE_INLINE T root_of(Op& op, const Element* values) {
+SPANWISE_LOOP_PART T root_of(Op& op, const Element* values) {
   if constexpr (Count == 1) {
     return static_cast<T>(*values);
   } else {
@@ -85,7 +85,7 @@ concept sums_in_pairs =
 
 /// Halves `Count` values until `Kept` remain. The sizes are constant, so each pass vectorises.
 template <std::size_t Count, std::size_t Kept, class T, class Op>
-SPANWISE_INLINE void halve(Op& op, const T* values, T* kept) {
+SPANWISE_LOOP_PART void halve(Op& op, const T* values, T* kept) {
   if constexpr (sums_in_pairs<T, Op>) {
     pair_sums<T>::template halve<Count, Kept>(values, kept);
   } else if constexpr (Count == 2 * Kept) {
@@ -105,7 +105,7 @@ SPANWISE_INLINE void halve(Op& op, const T* values, T* kept) {
 
 /// Leaves the root of a power of two of values in the first.
 template <class T, class Op>
-SPANWISE_INLINE void halve_to_root(Op& op, T* values, std::size_t count) {
+SPANWISE_LOOP_PART void halve_to_root(Op& op, T* values, std::size_t count) {
   for (; count > 1; count /= 2) {
     for (std::size_t k = 0; k < count / 2; ++k)
       values[k] = combine<T>(op, values[2 * k], values[2 * k + 1]);
@@ -121,7 +121,7 @@ concept fits_rows =
 /// The value of a subtree. `leaves(part, take)` must call `take(index, value)` for each index of
 /// `part`, in order.
 template <class T, class Op, class Leaves>
-SPANWISE_INLINE T fold_subtree(Op& op, interval subtree, Leaves leaves) {
+SPANWISE_LOOP_PART T fold_subtree(Op& op, interval subtree, Leaves leaves) {
   if constexpr (fits_rows<T>) {
     // Each level holds subtrees 16 times the size of those below, and is reduced when it is full.
     constexpr std::size_t row = 256;

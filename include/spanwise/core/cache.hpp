@@ -27,7 +27,7 @@ constexpr interval ahead_of(interval part, std::int64_t distance = prefetch_dist
 
 /// `part` may reach past the array's end.
 template <class T>
-SPANWISE_INLINE void prefetch(const T* array, interval part) {
+SPANWISE_LOOP_PART void prefetch(const T* array, interval part) {
   const auto address = [&](std::int64_t index) {
     return reinterpret_cast<std::uintptr_t>(array) + static_cast<std::uintptr_t>(index) * sizeof(T);
   };

@@ -46,6 +46,14 @@
 #define SPANWISE_HOST_LOOP
 #endif
 
+// A function between such a loop and the user's code. GCC's `flatten` may stop below an
+// `always_inline`, and what it leaves out of the loop would be contracted.
+#ifdef __clang__
+#define SPANWISE_LOOP_PART SPANWISE_INLINE
+#else
+#define SPANWISE_LOOP_PART inline
+#endif
+
 // Starts each definition in runtime/, which may be compiled once instead of in every file.
 #ifdef SPANWISE_COMPILED
 #define SPANWISE_RUNTIME

@@ -26,8 +26,8 @@ inline constexpr bool compresses_in_vectors =
 /// Copies to `to` the elements whose flag is `wanted`, and returns how many. It may write up to
 /// `size` elements.
 template <class T>
-SPANWISE_INLINE std::int64_t compress(T* to, const T* from, const std::int32_t* flags,
-                                      std::int64_t size, std::int32_t wanted) {
+SPANWISE_LOOP_PART std::int64_t compress(T* to, const T* from, const std::int32_t* flags,
+                                         std::int64_t size, std::int32_t wanted) {
   std::int64_t count = 0;
   std::int64_t k = 0;
 #if SPANWISE_COMPRESSES(4)

@@ -25,7 +25,7 @@ class pair_sums {
  public:
   /// Sets each of `Kept` sums to the sum of its share of `Count` values.
   template <std::size_t Count, std::size_t Kept>
-  SPANWISE_INLINE static void halve(const T* values, T* sums) {
+  SPANWISE_LOOP_PART static void halve(const T* values, T* sums) {
     for (std::size_t k = 0; k < Kept; k += width) {
       const lanes found = of_vectors<Count / Kept>(values + k * (Count / Kept));
       std::memcpy(sums + k, &found, sizeof found);
@@ -33,14 +33,14 @@ class pair_sums {
   }
 
   /// The sum of at most a `block` of values, with few branches.
-  SPANWISE_INLINE static T short_total(const T* values, std::size_t size) {
+  SPANWISE_LOOP_PART static T short_total(const T* values, std::size_t size) {
     return root(size <= 2 * width ? of_vectors<2>(values, size)
                                   : of_vectors<block / width>(values, size));
   }
 
   /// The sum of any number of values. `meanwhile(done)` precedes each `block` of them.
   template <class Meanwhile>
-  SPANWISE_INLINE static T total(const T* values, std::size_t size, Meanwhile meanwhile) {
+  SPANWISE_LOOP_PART static T total(const T* values, std::size_t size, Meanwhile meanwhile) {
     // pending[level] awaits its right sibling while that bit of `blocks` is set.
     lanes pending[64];  // NOLINT(*-c-arrays): a template argument would lose its attribute
     std::size_t blocks = 0;
@@ -64,12 +64,13 @@ class pair_sums {
   using lanes [[gnu::vector_size(64)]] = T;
 
   /// Adding -0.0 changes no value, so it stands in for a missing sibling.
-  SPANWISE_INLINE static lanes nothing() { return -lanes{}; }
+  SPANWISE_LOOP_PART static lanes nothing() { return -lanes{}; }
 
   /// Adds neighbouring runs of `Run` lanes within each `Span` of lanes. The sums of `left` fill the
   /// first half of that span, and those of `right` the second.
   template <std::size_t Run, std::size_t Span, std::size_t... K>
-  SPANWISE_INLINE static lanes pairs(lanes left, lanes right, std::index_sequence<K...> /*all*/) {
+  SPANWISE_LOOP_PART static lanes pairs(lanes left, lanes right,
+                                        std::index_sequence<K...> /*all*/) {
     constexpr auto source = [](std::size_t k) {
       const std::size_t within = k % (Span / 2);
       return (k % Span < Span / 2 ? 0 : width) + k / Span * Span + within / Run * Run + within;
@@ -78,14 +79,14 @@ class pair_sums {
            __builtin_shufflevector(left, right, source(K) + Run...);
   }
 
-  SPANWISE_INLINE static lanes parents(lanes left, lanes right) {
+  SPANWISE_LOOP_PART static lanes parents(lanes left, lanes right) {
     return pairs<1, width>(left, right, std::make_index_sequence<width>{});
   }
 
   /// Adds neighbours in `Count` vectors, and then those sums, until one vector is left. It reads
   /// only the first `size` values.
   template <std::size_t Count, std::size_t First = 0, std::size_t All = Count>
-  SPANWISE_INLINE static lanes of_vectors(const T* values, std::size_t size = ~std::size_t{0}) {
+  SPANWISE_LOOP_PART static lanes of_vectors(const T* values, std::size_t size = ~std::size_t{0}) {
     if constexpr (Count > 1) {
       const lanes left = of_vectors<Count / 2, First, All>(values, size);
       const lanes right = of_vectors<Count / 2, First + Count / 2 * width, All>(values, size);
@@ -112,14 +113,14 @@ class pair_sums {
   }
 
   template <std::size_t Gap = 1, std::size_t... K>
-  SPANWISE_INLINE static T root(lanes sums, std::index_sequence<K...> all) {
+  SPANWISE_LOOP_PART static T root(lanes sums, std::index_sequence<K...> all) {
     if constexpr (Gap == width) {
       return sums[0];
     } else {
       return root<2 * Gap>(sums + __builtin_shufflevector(sums, sums, (K ^ Gap)...), all);
     }
   }
-  SPANWISE_INLINE static T root(lanes sums) {
+  SPANWISE_LOOP_PART static T root(lanes sums) {
     return root(sums, std::make_index_sequence<width>{});
   }
 };

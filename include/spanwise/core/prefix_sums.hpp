@@ -25,7 +25,7 @@ inline constexpr bool sums_in_vectors =
 
 /// Adds to each lane those before it.
 template <std::size_t Gap, class Lanes, std::size_t... K>
-SPANWISE_INLINE void add_earlier_lanes(Lanes& sums, std::index_sequence<K...> all) {
+SPANWISE_LOOP_PART void add_earlier_lanes(Lanes& sums, std::index_sequence<K...> all) {
   if constexpr (Gap < sizeof...(K)) {
     sums += __builtin_shufflevector(Lanes{}, sums, (K + sizeof...(K) - Gap)...);
     add_earlier_lanes<2 * Gap>(sums, all);
@@ -34,7 +34,7 @@ SPANWISE_INLINE void add_earlier_lanes(Lanes& sums, std::index_sequence<K...> al
 
 /// Replaces each value by `sum` plus the values up to it, and returns the last.
 template <class T>
-SPANWISE_INLINE T prefix_sums(T* values, std::int64_t size, T sum) {
+SPANWISE_LOOP_PART T prefix_sums(T* values, std::int64_t size, T sum) {
   using word = std::make_unsigned_t<T>;
   using lanes [[gnu::vector_size(vector_bytes)]] = word;
   constexpr std::int64_t width = vector_bytes / sizeof(T);

@@ -20,7 +20,7 @@ using byte_table = std::array<std::uint8_t, 256>;
 /// Replaces each byte by the table's entry at that position.
 template <std::size_t Count>
   requires(Count % 64 == 0)
-SPANWISE_INLINE void translate(const byte_table& table, std::array<std::uint8_t, Count>& bytes) {
+SPANWISE_LOOP_PART void translate(const byte_table& table, std::array<std::uint8_t, Count>& bytes) {
 #if SPANWISE_TRANSLATES_IN_VECTORS
   using lanes = std::uint8_t __attribute__((vector_size(64)));
   const auto load = [](const std::uint8_t* from) {

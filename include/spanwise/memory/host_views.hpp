@@ -38,7 +38,7 @@ struct host_element {
     return first[position.index];
   }
 
-  SPANWISE_INLINE void prefetch(interval part) const { detail::prefetch(first, part); }
+  SPANWISE_LOOP_PART void prefetch(interval part) const { detail::prefetch(first, part); }
 };
 
 template <class T, bool Checked>
@@ -85,7 +85,7 @@ class host_accumulator {
 
  private:
   /// A call would keep the whole loop's floats out of registers.
-  SPANWISE_INLINE static void add_atomically(T& target, T amount) {
+  SPANWISE_LOOP_PART static void add_atomically(T& target, T amount) {
     const std::atomic_ref<T> atomic(target);
     T seen = atomic.load(std::memory_order_relaxed);
     while (!atomic.compare_exchange_weak(seen, accumulated<Rule>(seen, amount),

@@ -40,7 +40,8 @@ class stray_note {
   }
 
   /// The offset, or 0 if it strays. It has no branch, and costs a loop nothing for -1, 0 or 1.
-  SPANWISE_INLINE std::int64_t within(std::int64_t offset, std::int64_t radius, std::size_t axis) {
+  SPANWISE_LOOP_PART std::int64_t within(std::int64_t offset, std::int64_t radius,
+                                         std::size_t axis) {
     const bool fits = is_within(offset, radius);
     if (!SPANWISE_IS_LITERAL(offset) || offset < -1 || offset > 1) {
       strays_ |= fits ? 0 : 1;
@@ -111,8 +112,8 @@ class host_window {
  private:
   /// Arrays of offsets would go through memory.
   template <std::size_t... Axis, class... Offsets>
-  [[nodiscard]] SPANWISE_INLINE T at_offsets(std::index_sequence<Axis...> /*all*/,
-                                             Offsets... offsets) const {
+  [[nodiscard]] SPANWISE_LOOP_PART T at_offsets(std::index_sequence<Axis...> /*all*/,
+                                                Offsets... offsets) const {
     std::int64_t step = 0;
     bool leaves_grid = false;
     ((offsets = frame_.note.within(offsets, frame_.radius[Axis], Axis)), ...);

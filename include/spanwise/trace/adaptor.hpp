@@ -11,7 +11,7 @@ namespace spanwise::detail {
 
 /// Calls a user's function, and refuses it for a device as a body would be.
 template <class F, class... Values>
-SPANWISE_INLINE auto call_user(F& function, Values&... values) {
+SPANWISE_LOOP_PART auto call_user(F& function, Values&... values) {
   if constexpr (any_recorded<Values...>)
     static_assert(is_pure<std::remove_const_t<F>, Values&...>());
   return function(values...);
@@ -37,7 +37,7 @@ SPANWISE_INLINE auto truth(const Model& model, const Answer& answer) {
 
 /// 1 if the second of two adjacent elements starts a run of those that are `same`, and otherwise 0.
 template <class Index, class Same, class Pair>
-SPANWISE_INLINE auto starts_run(const Index& index, Same& same, const Pair& adjacent) {
+SPANWISE_LOOP_PART auto starts_run(const Index& index, Same& same, const Pair& adjacent) {
   return cast<std::uint32_t>((index == 0) |
                              !truth(index, call_user(same, adjacent.first, adjacent.second)));
 }

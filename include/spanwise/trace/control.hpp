@@ -11,7 +11,7 @@ namespace detail {
 
 /// Runs one step of a loop. A step that returns nothing goes on.
 template <class Step, class... Counter>
-SPANWISE_INLINE constexpr auto run_step(Step& step, const Counter&... counter) {
+SPANWISE_LOOP_PART constexpr auto run_step(Step& step, const Counter&... counter) {
   if constexpr (std::is_void_v<decltype(step(counter...))>) {
     step(counter...);
     return true;
@@ -22,7 +22,7 @@ SPANWISE_INLINE constexpr auto run_step(Step& step, const Counter&... counter) {
 
 /// As `if_`, for code that calls nothing of the user's.
 template <class Condition, class Then>
-SPANWISE_INLINE void own_if(const Condition& condition, Then then) {
+SPANWISE_LOOP_PART void own_if(const Condition& condition, Then then) {
   const auto branch = [&] {
     if (condition) then();
   };
@@ -84,7 +84,7 @@ constexpr void if_(const Condition& condition, Then&& then) {
 
 /// `while (condition()) body();`, kept as a loop on a device. A body that returns false breaks.
 template <std::invocable Condition, std::invocable Body>
-SPANWISE_INLINE void while_(Condition&& condition, Body&& body) {
+SPANWISE_LOOP_PART void while_(Condition&& condition, Body&& body) {
   // A condition with && is a plain bool even while it is recorded, so its type cannot tell.
   if (detail::is_recording()) return detail::record_loop(condition, body);
   while (condition() && detail::run_step(body)) {
@@ -94,7 +94,7 @@ SPANWISE_INLINE void while_(Condition&& condition, Body&& body) {
 /// Runs `body(j)` for j in [first, last). It stays a loop on a device if a bound is recorded.
 template <number First, number Last, class Body>
   requires std::integral<plain_t<First>> && std::integral<plain_t<Last>>
-SPANWISE_INLINE void for_(const First& first, const Last& last, Body&& body) {
+SPANWISE_LOOP_PART void for_(const First& first, const Last& last, Body&& body) {
   using counter = std::common_type_t<plain_t<First>, plain_t<Last>>;
   auto j = like(last, cast<counter>(first));
   const auto end = cast<counter>(last);
@@ -109,7 +109,7 @@ SPANWISE_INLINE void for_(const First& first, const Last& last, Body&& body) {
 
 template <number Count, class Body>
   requires std::integral<plain_t<Count>>
-SPANWISE_INLINE void for_(const Count& count, Body&& body) {
+SPANWISE_LOOP_PART void for_(const Count& count, Body&& body) {
   for_(constant<plain_t<Count>{0}>, count, body);
 }
 

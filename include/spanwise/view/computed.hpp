@@ -22,7 +22,7 @@ struct iota_accessor {
   std::int64_t step = 1;
 
   template <std::size_t First, class Place, class Leaves>
-  [[nodiscard]] SPANWISE_INLINE auto get(const Place& at, Leaves& /*leaves*/) const {
+  [[nodiscard]] SPANWISE_LOOP_PART auto get(const Place& at, Leaves& /*leaves*/) const {
     if constexpr (std::integral<T>) {
       // Narrow lanes are faster, and unsigned ones wrap to the same value.
       using bits = std::conditional_t<(sizeof(T) > 4), std::uint64_t, std::uint32_t>;
@@ -72,7 +72,7 @@ struct transform_accessor {
   F function;
 
   template <std::size_t First, class Place, class Leaves>
-  [[nodiscard]] SPANWISE_INLINE auto get(const Place& at, Leaves& leaves) const {
+  [[nodiscard]] SPANWISE_LOOP_PART auto get(const Place& at, Leaves& leaves) const {
     const auto& element = inner.template get<First>(at, leaves);
     // A function may return a plain value whatever it is given.
     return like(at.index, call_user(function, element));
@@ -127,14 +127,14 @@ struct zip_accessor {
   std::tuple<Inners...> inners;
 
   template <std::size_t First, class Place, class Leaves>
-  [[nodiscard]] SPANWISE_INLINE auto get(const Place& at, Leaves& leaves) const {
+  [[nodiscard]] SPANWISE_LOOP_PART auto get(const Place& at, Leaves& leaves) const {
     return get_each<First>(at, leaves, std::index_sequence_for<Inners...>{});
   }
 
  private:
   template <std::size_t First, class Place, class Leaves, std::size_t... K>
-  SPANWISE_INLINE auto get_each(const Place& at, Leaves& leaves,
-                                std::index_sequence<K...> /*all*/) const {
+  SPANWISE_LOOP_PART auto get_each(const Place& at, Leaves& leaves,
+                                   std::index_sequence<K...> /*all*/) const {
     constexpr auto& starts = leaf_starts<Inners...>;
     return std::tuple<
         zipped_t<decltype(std::get<K>(inners).template get<First + starts[K]>(at, leaves))>...>{

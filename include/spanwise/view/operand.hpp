@@ -23,7 +23,7 @@ struct indexable {
   Leaves& leaves;
 
   template <class J>
-  SPANWISE_INLINE decltype(auto) operator[](const J& j) const {
+  SPANWISE_LOOP_PART decltype(auto) operator[](const J& j) const {
     const auto position = cast<std::int64_t>(j);
     return accessor.template get<First>(any_place<decltype(position)>{position}, leaves);
   }
@@ -42,8 +42,8 @@ struct view_port {
   }
 
   template <std::size_t First, class Index, class Leaves>
-  [[nodiscard]] SPANWISE_INLINE decltype(auto) get(const own_place<Index>& at,
-                                                   Leaves& leaves) const {
+  [[nodiscard]] SPANWISE_LOOP_PART decltype(auto) get(const own_place<Index>& at,
+                                                      Leaves& leaves) const {
     if constexpr (Way <= reach::output) {
       return accessor.template get<First>(at, leaves);
     } else if constexpr (Way == reach::adjacent) {
@@ -128,13 +128,13 @@ class viewing_body : checks_itself {
       : body(std::move(wrapped)), space_(space), ports_(ports...) {}
 
   template <class Index, class... Leaves>
-  SPANWISE_INLINE auto operator()(Index& index, Leaves&&... leaves) const {
+  SPANWISE_LOOP_PART auto operator()(Index& index, Leaves&&... leaves) const {
     return visit([&](Index& at, const auto&... get) { return call(at, get...); }, index, leaves...);
   }
 
   /// Calls `visitor(index, get...)`, where each `get()` computes one operand's value.
   template <class Visitor, class Index, class... Leaves>
-  SPANWISE_INLINE auto visit(const Visitor& visitor, Index& index, Leaves&&... leaves) const {
+  SPANWISE_LOOP_PART auto visit(const Visitor& visitor, Index& index, Leaves&&... leaves) const {
     const std::tuple<Leaves&...> all(leaves...);
     return visit_each(visitor, index, all, std::index_sequence_for<Ports...>{});
   }
@@ -160,8 +160,8 @@ class viewing_body : checks_itself {
   static constexpr auto starts = leaf_starts<Ports...>;
 
   template <class Visitor, class Index, class Leaves, std::size_t... K>
-  SPANWISE_INLINE auto visit_each(const Visitor& visitor, Index& index, Leaves& leaves,
-                                  std::index_sequence<K...> /*all*/) const {
+  SPANWISE_LOOP_PART auto visit_each(const Visitor& visitor, Index& index, Leaves& leaves,
+                                     std::index_sequence<K...> /*all*/) const {
     [[maybe_unused]] const own_place<Index> at{index, space_};
     return visitor(index, getter<K, Index, Leaves>{std::get<K>(ports_), at, leaves}...);
   }
@@ -172,13 +172,13 @@ class viewing_body : checks_itself {
     const own_place<Index>& at;
     Leaves& leaves;
 
-    SPANWISE_INLINE decltype(auto) operator()() const {
+    SPANWISE_LOOP_PART decltype(auto) operator()() const {
       return port.template get<starts[K]>(at, leaves);
     }
   };
 
   template <class Index, class... Getters>
-  SPANWISE_INLINE auto call(Index& index, const Getters&... get) const {
+  SPANWISE_LOOP_PART auto call(Index& index, const Getters&... get) const {
     if constexpr (requires { Body::takes_getters; }) {
       return body(index, get...);
     } else {

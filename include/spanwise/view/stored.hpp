@@ -18,7 +18,7 @@ struct spaced_accessor {
   spacing layout;
 
   template <std::size_t First, class Place, class Leaves>
-  [[nodiscard]] SPANWISE_INLINE decltype(auto) get(const Place& at, Leaves& leaves) const {
+  [[nodiscard]] SPANWISE_LOOP_PART decltype(auto) get(const Place& at, Leaves& leaves) const {
     auto& all = std::get<First>(leaves);
     if constexpr (!IsGrid) {
       return all[at.position() * layout.step];
@@ -86,7 +86,7 @@ struct array_accessor {
   static constexpr std::size_t leaf_count = 1;
 
   template <std::size_t First, class Place, class Leaves>
-  [[nodiscard]] SPANWISE_INLINE decltype(auto) get(const Place& at, Leaves& leaves) const {
+  [[nodiscard]] SPANWISE_LOOP_PART decltype(auto) get(const Place& at, Leaves& leaves) const {
     return at.of(std::get<First>(leaves));
   }
 };

@@ -75,7 +75,7 @@ struct adjacent_kind : window_kind<Storage> {
 
     const typename adjacent_kind::plain* first;
 
-    SPANWISE_INLINE void prefetch(interval part) const { detail::prefetch(first, part); }
+    SPANWISE_LOOP_PART void prefetch(interval part) const { detail::prefetch(first, part); }
 
     template <bool Interior>
     auto operator()(const host_position<1, Interior>& position) const {
@@ -107,7 +107,7 @@ struct own_place {
   const Index& index;
   const shape& space;
 
-  [[nodiscard]] SPANWISE_INLINE auto position() const {
+  [[nodiscard]] SPANWISE_LOOP_PART auto position() const {
     if constexpr (array_like<Index>) {
       auto linear = index[0];
       for (std::size_t axis = 1; axis < index.size(); ++axis)
@@ -119,7 +119,7 @@ struct own_place {
   }
 
   template <class Leaf>
-  SPANWISE_INLINE Leaf& of(Leaf& leaf) const {
+  SPANWISE_LOOP_PART Leaf& of(Leaf& leaf) const {
     return leaf;  // NOLINT(*-return-const-ref-from-parameter): the body's caller holds it
   }
 };
@@ -129,12 +129,12 @@ template <class Index, int Offset>
 struct adjacent_place {
   const Index& index;
 
-  [[nodiscard]] SPANWISE_INLINE auto position() const {
+  [[nodiscard]] SPANWISE_LOOP_PART auto position() const {
     return spanwise::max(index + constant<Offset>, constant<0>);
   }
 
   template <class Leaf>
-  SPANWISE_INLINE auto of(Leaf& leaf) const {
+  SPANWISE_LOOP_PART auto of(Leaf& leaf) const {
     return leaf(constant<Offset>);
   }
 };
@@ -143,10 +143,10 @@ template <class Index>
 struct any_place {
   const Index& index;
 
-  [[nodiscard]] SPANWISE_INLINE const Index& position() const { return index; }
+  [[nodiscard]] SPANWISE_LOOP_PART const Index& position() const { return index; }
 
   template <class Leaf>
-  SPANWISE_INLINE decltype(auto) of(Leaf& leaf) const {
+  SPANWISE_LOOP_PART decltype(auto) of(Leaf& leaf) const {
     return leaf[index];
   }
 };
