@@ -58,6 +58,7 @@ TEST_SUITE("searches") {
     };
     for_each_policy_and_length([&](const sw::any_policy& policy, std::int64_t n) {
       std::vector<float> stairs;
+      stairs.reserve(static_cast<std::size_t>(n));
       for (std::int64_t i = 0; i < n; ++i) stairs.push_back(std::floor(static_cast<float>(i) / 70));
       check(policy, stairs);
       check(policy, {stairs.rbegin(), stairs.rend()});

@@ -38,8 +38,8 @@ SPANWISE_HOST_LOOP void reduce_keyed_on_host(host_chain& chain, typename Rule::v
       const interval part = rest.take(flags.size());
       body.prefetch(chain.likely_next(block, part, 0));
       walk(part, [&](const auto& position) {
-        body.visit(position, [&](std::int64_t index, const auto& keys, const auto& in,
-                                 const auto&... /*outs*/) {
+        body.visit(position, [&](std::int64_t index, const auto& keys,
+                                 [[maybe_unused]] const auto& in, const auto&... /*outs*/) {
           const auto k = static_cast<std::size_t>(position.index - part.first);
           flags[k] = static_cast<std::int32_t>(starts_run(index, rule.same, keys()));
           if constexpr (!Rule::reads_arrays)

@@ -104,7 +104,7 @@ class host_walk {
 };
 
 template <class View>
-inline constexpr bool has_bytes = requires { requires sizeof(*View::first) == 1; };
+inline constexpr bool has_bytes = requires { requires sizeof(decltype(*View::first)) == 1; };
 
 /// A body together with its views of one chunk.
 template <std::size_t Rank, class Body, class... Views>
