@@ -1,7 +1,9 @@
 #include <sys/resource.h>
 
+#include <atomic>
 #include <fstream>
 #include <spanwise/core/disk_cache.hpp>
+#include <thread>
 
 #include "child.hpp"
 #include "scratch_folder.hpp"
@@ -53,7 +55,52 @@ CHILD_CASE(use_header) {
   CHECK(x[0] == std::stoi(std::getenv("VALUE")));
 }
 
+/// Calls `meanwhile(source)` while two launches of that source's kernel are running.
+template <class Action>
+void beside_long_launches(const std::string& name, Action meanwhile) {
+  constexpr int rounds = 1 << 29;
+  const std::string source = "__attribute__((reqd_work_group_size(1, 1, 1))) kernel void " + name +
+                             "(volatile global int* x, int rounds) {\n"
+                             "  for (int k = 0; k < rounds; ++k) ++x[get_global_id(0)];\n}";
+  const sw::kernel spin{source, name};
+  std::array<std::vector<int>, 2> counts{std::vector{0}, std::vector{0}};
+  std::vector<std::jthread> threads;
+  threads.reserve(counts.size());
+  for (std::vector<int>& own : counts)
+    threads.emplace_back([&] { sw::parallel_for(sw::cpu, 1, spin, own, rounds); });
+  for (std::vector<int>& own : counts) {
+    while (std::atomic_ref(own[0]) == 0) std::this_thread::yield();
+  }
+  meanwhile(source);
+  threads.clear();
+  for (const std::vector<int>& own : counts) CHECK(own[0] == rounds);
+}
+
+CHILD_CASE(save_while_running) {
+  std::vector x(4, 1);
+  sw::fill(sw::cpu, x, 2);
+  beside_long_launches("saved", [&](const std::string&) { sw::fill(sw::cpu, x, 3); });
+  CHECK(x == std::vector(4, 3));
+}
+
+CHILD_CASE(run_twin_source) {
+  std::vector x(4, 1);
+  beside_long_launches("twin", [&](const std::string& source) {
+    sw::parallel_for(sw::cpu, x.size(), sw::kernel{source + "  // A comment.", "twin"}, x, 2);
+  });
+  CHECK(x == std::vector(4, 3));
+}
+
 }  // namespace
+
+TEST_CASE(
+    "a running kernel survives being saved, and a launch of a source that is nearly its own") {
+  const scratch_folder cache;
+  const std::string threads = "POCL_MAX_PTHREAD_COUNT=4";
+  CHECK(status_of(start_child(save_while_running,
+                              {threads, "SPANWISE_CACHE_DIR=" + cache.path.string()})) == 0);
+  CHECK(status_of(start_child(run_twin_source, {threads, "SPANWISE_CACHE_MIB=0"})) == 0);
+}
 
 TEST_CASE("eight processes fill one cache, the next compiles nothing, and damage is repaired") {
   const scratch_folder home;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -22,9 +23,10 @@ namespace spanwise::detail {
 /// One kernel function of a built program.
 class device_kernel {
  public:
-  device_kernel(const device_properties& device, cl_program program, const std::string& name,
+  device_kernel(const device_properties& device, cl_program program, std::string function,
                 launch_gate* shared)
-      : gate(shared),
+      : name(std::move(function)),
+        gate(shared),
         device_(device),
         kernel_(device, device.create("finding the kernel", clCreateKernel, program, name.c_str())),
         max_group_(static_cast<std::int64_t>(ask<std::size_t>(CL_KERNEL_WORK_GROUP_SIZE))),
@@ -42,8 +44,8 @@ class device_kernel {
   }
 
   template <class T>
-  [[nodiscard]] T ask(cl_kernel_work_group_info name) const {
-    return device_.query<T>(clGetKernelWorkGroupInfo, get(), device_.id, name);
+  [[nodiscard]] T ask(cl_kernel_work_group_info wanted) const {
+    return device_.query<T>(clGetKernelWorkGroupInfo, get(), device_.id, wanted);
   }
 
   /// True for the first caller only.
@@ -55,6 +57,7 @@ class device_kernel {
   /// Zeros, unless the source fixes the size.
   [[nodiscard]] const std::array<std::size_t, 3>& required_group() const { return required_group_; }
 
+  const std::string name;
   launch_gate* const gate;
 
  private:
@@ -86,20 +89,19 @@ class program_cache {
     const std::lock_guard lock(found.mutex);
     if (found.program.get() == nullptr) {
       std::string key = text(device_.compiler, options.size(), " ", options, source);
+      found.gate = launch_gate::of(device_, source + options);
       if (kept == lifetime::on_disk) found.program = load(key, options);
       if (found.program.get() == nullptr) {
         found.program = build(source, options);
         ++builds;
-        if (kept == lifetime::on_disk) save_later(std::move(key), found.program.get());
+        if (kept == lifetime::on_disk) save_later(std::move(key), found);
       }
       driver_work::watch_exit();
     }
     if (const auto known = found.kernels.find(name); known != found.kernels.end())
       return known->second;
     require_kernel(found.program.get(), name);
-    return found.kernels
-        .try_emplace(name, device_, found.program.get(), name,
-                     launch_gate::of(device_, text(source, options, name)))
+    return found.kernels.try_emplace(name, device_, found.program.get(), name, found.gate)
         .first->second;
   }
 
@@ -112,10 +114,10 @@ class program_cache {
     has_unsaved_ = false;
     lock.unlock();
     if (!disk_cache::of_user().is_writable()) return;
-    for (const auto& [key, program] : unsaved) {
+    for (const auto& [key, built] : unsaved) {
       try {
         const driver_work saving;
-        if (const std::string binary = binary_of(program); !binary.empty())
+        if (const std::string binary = binary_of(*built); !binary.empty())
           disk_cache::of_user().store(key, binary);
       } catch (const device_error&) {  // NOLINT(bugprone-empty-catch): the next process compiles
       }
@@ -126,17 +128,20 @@ class program_cache {
   struct entry {
     std::mutex mutex;
     owned<cl_program> program;
+    launch_gate* gate = nullptr;
     std::map<std::string, device_kernel> kernels;
   };
 
-  void save_later(std::string key, cl_program program) {
+  void save_later(std::string key, const entry& built) {
     const std::lock_guard lock(mutex_);
-    unsaved_.emplace_back(std::move(key), program);
+    unsaved_.emplace_back(std::move(key), &built);
     has_unsaved_ = true;
   }
 
   /// Empty if the program belongs to a user's context with other devices in it.
-  [[nodiscard]] std::string binary_of(cl_program program) const {
+  [[nodiscard]] std::string binary_of(const entry& built) const {
+    cl_program program = built.program.get();
+    const auto alone = built.gate != nullptr ? built.gate->close() : std::unique_lock<std::mutex>();
     if (device_.query<cl_uint>(clGetProgramInfo, program,
                                cl_program_info{CL_PROGRAM_NUM_DEVICES}) != 1)
       return {};
@@ -176,8 +181,10 @@ class program_cache {
                               "; it has: ", names.empty() ? "none" : names));
   }
 
-  [[nodiscard]] owned<cl_program> build(const std::string& source,
-                                        const std::string& options) const {
+  [[nodiscard]] owned<cl_program> build(const std::string& source, std::string options) const {
+    // The driver would share kernels between sources that preprocess alike, but not their gates.
+    if (device_.reloads_kernels)
+      options += text(" -DSPANWISE_SOURCE_", std::hash<std::string>{}(source));
     const char* characters = source.c_str();
     const std::size_t length = source.size();
     owned<cl_program> program(
@@ -201,7 +208,7 @@ class program_cache {
   cl_context context_;
   std::mutex mutex_;
   std::map<std::tuple<std::string, std::string, lifetime>, entry> entries_;
-  std::vector<std::pair<std::string, cl_program>> unsaved_;
+  std::vector<std::pair<std::string, const entry*>> unsaved_;
   std::atomic<bool> has_unsaved_ = false;
 };
 

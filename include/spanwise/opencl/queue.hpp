@@ -72,7 +72,7 @@ class queue {
     };
     // A user's queue may be waiting for something that would then wait at the gate.
     if (kernel.gate != nullptr && queue_ == own_.get()) {
-      kernel.gate->pass(grid, enqueue);
+      kernel.gate->pass(kernel.name, grid, enqueue);
       gated_.emplace_back(kernel.gate, pending_.back());
     } else {
       enqueue();
