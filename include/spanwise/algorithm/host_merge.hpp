@@ -22,6 +22,8 @@ struct no_values {};
 template <class Key, class Value = no_values>
 struct columns {
   static constexpr bool has_values = !std::is_same_v<Value, no_values>;
+  static constexpr bool survives_moves =
+      std::is_trivially_copyable_v<Key> && std::is_trivially_copyable_v<Value>;
 
   Key* keys;
   Value* values = nullptr;
@@ -147,6 +149,28 @@ SPANWISE_HOST_LOOP void merge_on_host(Part back, Compare before) {
   back.finish(before);
 }
 
+/// Merges the two halves of `from`, from both ends at once and without a branch. Returns false if
+/// the ends do not meet, which takes an inconsistent comparator.
+template <class Columns, class Compare>
+SPANWISE_HOST_LOOP bool merge_inwards(Columns from, Columns to, std::int64_t size, Compare before) {
+  interval a{0, size / 2};
+  interval b{size / 2, size};
+  const auto either = [](std::int64_t first, std::int64_t second, std::int64_t takes_second) {
+    return first + ((second - first) & -takes_second);
+  };
+  for (std::int64_t k = 0; k < size / 2; ++k) {
+    const std::int64_t starts_b = before(from.keys[b.first], from.keys[a.first]) ? 1 : 0;
+    const std::int64_t ends_a = before(from.keys[b.last - 1], from.keys[a.last - 1]) ? 1 : 0;
+    to.take(k, from, either(a.first, b.first, starts_b));
+    to.take(size - 1 - k, from, either(b.last, a.last, ends_a) - 1);
+    a = {a.first + 1 - starts_b, a.last - ends_a};
+    b = {b.first + starts_b, b.last - 1 + ends_a};
+  }
+  if (a.size() < 0 || b.size() < 0) return false;
+  if (size % 2 == 1) to.take(size / 2, from, either(b.first, a.first, a.size()));
+  return true;
+}
+
 /// Runs merges on several threads, each cut into `cuts` parts.
 template <class Part, class Compare>
 void merge_in_parallel(std::vector<Part> merges, std::int64_t cuts, int threads, Compare& before) {
@@ -164,12 +188,15 @@ template <class Columns, class Compare>
 void merge_sort_alone(Columns data, Columns spare, std::int64_t size, bool ends_in_spare,
                       Compare& before) {
   const Columns target = ends_in_spare ? spare : data;
-  if (size <= (sizeof(*data.keys) <= 2 ? 16 : 6)) return insertion_sort(data, target, size, before);
+  if (size <= (sizeof(*data.keys) <= 2 ? 8 : 4)) return insertion_sort(data, target, size, before);
   const std::int64_t half = size / 2;
   merge_sort_alone(data, spare, half, !ends_in_spare, before);
   merge_sort_alone(data + half, spare + half, size - half, !ends_in_spare, before);
   const Columns halves = ends_in_spare ? data : spare;
   if (!before(halves.keys[half], halves.keys[half - 1])) return target.take_all(halves, size);
+  if constexpr (Columns::survives_moves) {
+    if (size <= 256 && merge_inwards(halves, target, size, before)) return;
+  }
   merge_on_host(
       merge_part<Columns, Columns>{halves, {0, half}, halves + half, {0, size - half}, target},
       before);

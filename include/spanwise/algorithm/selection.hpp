@@ -130,7 +130,8 @@ auto stable_partition(const P& where, S&& elements, F predicate) {
       [predicate = std::move(predicate)](const auto& steps, const auto& all) {
         return detail::in_array(steps, all, [&](const auto& array) {
           const std::int64_t size = std::ssize(array);
-          detail::temporary<detail::value_t<S>> others(size);
+          detail::temporary<detail::value_t<S>> others(
+              size, detail::storage_of(array).resident == nullptr);
           const std::int64_t count = detail::select_into<detail::keeping::matches>(
               steps, predicate, true, array, array, others.view());
           detail::copy_elements(steps, others.view().part(0, size - count),

@@ -131,7 +131,8 @@ class merge_job final : public ordering_job<Recordable, ordering_task::merge, ty
                                                             {this->template elements<2>()}};
     const int team =
         static_cast<int>(std::clamp<std::int64_t>(all.size() / 4096, 1, this->threads));
-    merge_in_parallel(std::vector{both}, team == 1 ? 1 : 4 * team, team, this->compare_);
+    merge_in_parallel(std::vector{both}, (team < this->threads ? 1 : 4) * team, team,
+                      this->compare_);
   }
 };
 
