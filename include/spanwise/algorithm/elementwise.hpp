@@ -32,23 +32,31 @@ struct for_each_body : adaptor<F> {
   }
 };
 
-template <class T>
-struct fill_body : checks_itself {
+template <sequence Out>
+struct fill_body : checks_itself, runs_batches {
+  using T = value_t<Out>;
+  static constexpr bool takes_getters = true;
+
   T value;
 
-  template <class Index, class Out>
-  void operator()(const Index& /*index*/, Out& out) const {
-    store(out, value);
+  template <class Index, class Getter>
+  void operator()(const Index& /*index*/, const Getter& out) const {
+    auto&& target = out();
+    store(target, value);
   }
 
-  /// `memset` need not read the lines that it overwrites. Returns whether it could be used.
-  [[nodiscard]] bool set_bytes(T* array, interval part) const
-    requires std::is_arithmetic_v<T> && (sizeof(T) <= 8)
-  {
-    const auto bytes = std::bit_cast<std::array<unsigned char, sizeof(T)>>(value);
-    if (std::ranges::count(bytes, bytes[0]) != std::ssize(bytes)) return false;
-    std::memset(array + part.first, bytes[0], static_cast<std::size_t>(part.size()) * sizeof(T));
-    return true;
+  /// `memset` need not read the lines that it overwrites.
+  template <class Visit>
+  [[nodiscard]] SPANWISE_LOOP_PART interval run_batches(interval rest, Visit visit) const {
+    if constexpr (range<Out> && std::is_arithmetic_v<T> && sizeof(T) <= 8) {
+      const auto bytes = std::bit_cast<std::array<unsigned char, sizeof(T)>>(value);
+      if (std::ranges::count(bytes, bytes[0]) != std::ssize(bytes)) return rest;
+      visit(rest.front(1), [&](std::int64_t, const auto& out) {
+        std::memset(&out(), bytes[0], static_cast<std::size_t>(rest.size()) * sizeof(T));
+      });
+      return {};
+    }
+    return rest;
   }
 };
 
@@ -71,6 +79,13 @@ struct mapped_copy_body : checks_itself, runs_batches {
   [[nodiscard]] SPANWISE_LOOP_PART interval run_batches(interval rest, Visit visit) const {
     using number_type = value_t<Map>;
     if (!range<Map>) return rest;  // Computed positions are computed once.
+    [[maybe_unused]] alignas(64) byte_table table{};
+    if constexpr (translates) {
+      visit(rest.front(1), [&](std::int64_t, const auto&, const auto& in, const auto&) {
+        if (size > 0)
+          std::copy_n(&in()[0], std::min<std::int64_t>(size, std::ssize(table)), table.begin());
+      });
+    }
     for (interval part; !(part = rest.front(batch)).empty(); rest.first = part.last) {
       number_type lowest{};
       number_type highest{};
@@ -82,7 +97,7 @@ struct mapped_copy_body : checks_itself, runs_batches {
           static_cast<std::uint64_t>(highest) >= static_cast<std::uint64_t>(size))
         break;
       if constexpr (translates) {
-        translate_batch(part, visit);
+        translate_batch(table, part, visit);
       } else {
         visit(part, [](std::int64_t, const auto&... get) { copy(get()...); });
       }
@@ -92,20 +107,17 @@ struct mapped_copy_body : checks_itself, runs_batches {
 
  private:
   static constexpr std::size_t batch = 1024;
-  static constexpr bool translates = SPANWISE_TRANSLATES_IN_VECTORS && !Scatters && range<Source> &&
+  static constexpr bool translates = translates_in_vectors && !Scatters && range<Source> &&
                                      std::same_as<value_t<Map>, std::uint8_t> &&
                                      std::same_as<value_t<Source>, std::uint8_t>;
 
   template <class Visit>
-  SPANWISE_LOOP_PART void translate_batch(interval part, Visit visit) const {
-    alignas(64) byte_table table{};
+  SPANWISE_LOOP_PART static void translate_batch(const byte_table& table, interval part,
+                                                 Visit visit) {
     alignas(64) std::array<std::uint8_t, batch> bytes{};
     const auto byte_at = [&](std::int64_t index) -> std::uint8_t& {
       return bytes[static_cast<std::size_t>(index - part.first)];
     };
-    visit(part.front(1), [&](std::int64_t, const auto&, const auto& in, const auto&) {
-      std::copy_n(&in()[0], std::min<std::int64_t>(size, std::ssize(table)), table.begin());
-    });
     visit(part, [&](std::int64_t index, const auto& position, const auto&...) {
       byte_at(index) = position();
     });
@@ -207,7 +219,7 @@ auto fill(const P& where, Out&& out, const T& value) {
   using element = detail::value_t<Out>;
   const auto operand = detail::output(std::forward<Out>(out));
   return detail::submit_map<1>(where, detail::shape_of_operand(operand),
-                               detail::fill_body<element>{{}, static_cast<element>(value)},
+                               detail::fill_body<Out>{{}, {}, static_cast<element>(value)},
                                operand);
 }
 

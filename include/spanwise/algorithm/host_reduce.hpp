@@ -45,6 +45,23 @@ class any_order_total {
                                                                 : std::numeric_limits<held>::max();
 };
 
+/// Two streams keep more loads in flight than one.
+template <class T, class Op, class Element>
+SPANWISE_LOOP_PART T total_in_any_order(Op& op, const Element* values, std::size_t size) {
+  const std::size_t half = size * sizeof(Element) < 8192 ? 0 : size / 128 * 64;
+  any_order_total<T, Op> front;
+  any_order_total<T, Op> back;
+  if (half > 0) {
+    for (std::size_t k = 0; k < half; ++k) {
+      front.add(op, static_cast<T>(values[k]));
+      back.add(op, static_cast<T>(values[half + k]));
+    }
+    back.add(op, front.value());
+  }
+  for (std::size_t k = 2 * half; k < size; ++k) back.add(op, static_cast<T>(values[k]));
+  return back.value();
+}
+
 /// The least and greatest of some floats, found from their bits, which vectorise in any order.
 template <std::floating_point T>
 class float_bounds {
@@ -139,6 +156,9 @@ SPANWISE_HOST_LOOP T reduce_on_host(interval subtree, Op& op, const Walk& walk,
       total.add(op, static_cast<T>(count));
     }
     return total.value();
+  } else if constexpr (in_any_order<Op, T> && passes_elements_on<HostBody>) {
+    return total_in_any_order<T>(op, std::get<0>(body.views).first + subtree.first,
+                                 static_cast<std::size_t>(subtree.size()));
   } else if constexpr (in_any_order<Op, T>) {
     any_order_total<T, Op> total;
     walk(subtree, [&](const auto& position) { total.add(op, static_cast<T>(body(position))); });

@@ -48,9 +48,7 @@ SPANWISE_LOOP_PART T reduce_short(Op& op, const Element* values, std::size_t siz
 template <class T, class Op, class Element>
 SPANWISE_LOOP_PART T reduce_run(Op& op, std::span<const Element> run, bool is_uncached) {
   if constexpr (in_any_order<Op, T>) {
-    any_order_total<T, Op> total;
-    for (const Element& each : run) total.add(op, static_cast<T>(each));
-    return total.value();
+    return total_in_any_order<T>(op, run.data(), run.size());
   } else if constexpr (sums_in_pairs<T, Op, Element>) {
     if (run.size() > pair_sums<T>::block)
       return reduce_array<T>(op, run.data(), std::ssize(run), is_uncached);

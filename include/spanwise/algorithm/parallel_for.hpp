@@ -24,12 +24,6 @@ inline constexpr bool copies_bytes<host_body<1, Body, host_element<const T>, hos
     passes_elements_on<host_body<1, Body, host_element<const T>, host_element<T>>> &&
     std::is_trivially_copyable_v<T>;
 
-template <class HostBody>
-inline constexpr bool sets_bytes = false;
-template <class Body, class T>
-inline constexpr bool sets_bytes<host_body<1, Body, host_element<T>>> =
-    requires(const Body& body, T* array) { body.set_bytes(array, interval{}); };
-
 template <class Walk, class HostBody>
 SPANWISE_HOST_LOOP void map_on_host(interval chunk, const Walk& walk, const HostBody& shared) {
   SPANWISE_ASSUME(!is_recording());
@@ -38,9 +32,6 @@ SPANWISE_HOST_LOOP void map_on_host(interval chunk, const Walk& walk, const Host
     chunk = body.body.body.run_batches(chunk, [&](interval part, auto visitor) {
       walk(part, [&](const auto& position) { body.visit(position, visitor); });
     });
-  }
-  if constexpr (sets_bytes<HostBody>) {
-    if (body.body.set_bytes(std::get<0>(body.views).first, chunk)) return;
   }
   if constexpr (copies_bytes<HostBody>) {
     const auto* const from = std::get<0>(body.views).first + chunk.first;

@@ -9,19 +9,19 @@
 
 namespace spanwise::detail {
 
-#if defined(__AVX512VBMI__) && !defined(__clang__)
-#define SPANWISE_TRANSLATES_IN_VECTORS true
-#else
-#define SPANWISE_TRANSLATES_IN_VECTORS false
-#endif
-
 using byte_table = std::array<std::uint8_t, 256>;
 
-/// Replaces each byte by the table's entry at that position.
+/// Replaces each byte by the table's entry at that position. Only if `translates_in_vectors`.
+template <std::size_t Count>
+  requires(Count % 64 == 0)
+void translate(const byte_table& table, std::array<std::uint8_t, Count>& bytes);
+
+#if defined(__AVX512VBMI__) && !defined(__clang__)
+inline constexpr bool translates_in_vectors = true;
+
 template <std::size_t Count>
   requires(Count % 64 == 0)
 SPANWISE_LOOP_PART void translate(const byte_table& table, std::array<std::uint8_t, Count>& bytes) {
-#if SPANWISE_TRANSLATES_IN_VECTORS
   using lanes = std::uint8_t __attribute__((vector_size(64)));
   const auto load = [](const std::uint8_t* from) {
     lanes held;
@@ -34,9 +34,9 @@ SPANWISE_LOOP_PART void translate(const byte_table& table, std::array<std::uint8
                                  : __builtin_shuffle(load(&table[128]), load(&table[192]), at);
     std::memcpy(&bytes[k], &found, sizeof found);
   }
-#else
-  for (std::uint8_t& each : bytes) each = table[each];
-#endif
 }
+#else
+inline constexpr bool translates_in_vectors = false;
+#endif
 
 }  // namespace spanwise::detail
