@@ -92,8 +92,7 @@ inline void lay_out_scan(const analysis& program, const target& device, generate
   // More rows mean fewer tiles to look back over, but each takes registers and is a copy of the
   // body.
   const std::int64_t each = std::max<std::int64_t>(registers * made.width, 1);
-  const std::int64_t held =
-      (made.looks_back && !program.counts ? 48 : 32) / (device.is_short_scan ? 4 : 1);
+  const std::int64_t held = (made.looks_back && !program.counts ? 48 : 32) / device.tile_divisor;
   const std::int64_t copies = made.looks_back ? 2048 / (program.cost + 1) : held;
   made.rows = device.is_cpu ? 1
                             : std::clamp<std::int64_t>(std::min(held / each, copies), 1,

@@ -17,7 +17,7 @@ struct target {
   bool truncates_to_minus_zero = false;  // Its compiler turns (double)(int)-0.5 into trunc(-0.5).
   bool fast_math = false;
   bool group_per_segment = false;
-  bool is_short_scan = false;  // Its usual tiles would leave most of a GPU idle.
+  int tile_divisor = 1;        // A short scan's usual tiles would leave most of a GPU idle.
   std::int64_t max_group = 1;  // A power of two, for the skeletons that fix their group's size.
   std::size_t local_memory = 0;
   std::size_t parameter_bytes = 0;

@@ -82,8 +82,8 @@ class compiled_body {
       shape.group_per_segment =
           suits_groups(work, spec.device->properties, source_for(spec, shape).source.widest_tile());
     }
-    shape.is_short_scan =
-        facts.kind == skeleton_kind::scan && shape.has_shuffles && work.space.count() <= 1 << 18;
+    if (facts.kind == skeleton_kind::scan && shape.has_shuffles && work.space.count() <= 1 << 20)
+      shape.tile_divisor = work.space.count() <= 1 << 18 ? 4 : 2;
     variant& found = source_for(spec, shape);
     if (found.kernel == nullptr) {
       const int registers = found.source.registers;
