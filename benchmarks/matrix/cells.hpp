@@ -51,6 +51,7 @@ class cell_data {
     const std::span<T> ascending = place(memory_[1]);
     const std::vector<word>& bits = words(size);
     const std::vector<word>& runs = run_keys(size);
+    positions.reserve(count_);
     const word step = static_cast<word>(std::uint64_t{runs.back()} >> key_bits<T>) + 1;
     for (std::size_t i = 0; i < count_; ++i) {
       const word shift = is_skewed ? bits[count_ - 1 - i] % key_bits<T> : 0;
@@ -63,7 +64,8 @@ class cell_data {
       end = std::min(count_, end + (is_skewed ? length * length * length / 256 : 4 + length / 4));
       offsets.push_back(static_cast<word>(end));
     }
-    for (const word k : positions) wanted.push_back(ascending[is_skewed ? k >> k % 16 : k]);
+    for (const word k : std::span(positions).first(std::min<std::size_t>(count_, 1 << 24)))
+      wanted.push_back(ascending[is_skewed ? k >> k % 16 : k]);
     places.resize(std::max<std::size_t>(count_, histogram_bins));
     in = random;
     sorted = ascending;
@@ -74,7 +76,7 @@ class cell_data {
   std::span<const T> in;
   std::span<const T> sorted;     // In runs of equal elements.
   std::vector<word> positions;   // A permutation.
-  std::vector<T> wanted;         // Elements of `sorted`, in no order.
+  std::vector<T> wanted;         // Up to 2^24 elements of `sorted`, in no order.
   std::vector<word> offsets{0};  // Of segments.
   std::vector<word> places;      // For results that are positions or counts.
   std::span<T> out;
