@@ -7,7 +7,7 @@ endif()
 set(portable_suites expressions control math aggregates arguments windows reductions segments splits
     vectors async kernels kernel_sources views searches scans selections sorts values sequences)
 set(other_suites refusals processes manual simulation environments ordering_limits disk_cache limits
-    faults)
+    faults host_threads)
 list(TRANSFORM portable_suites APPEND _test.cpp OUTPUT_VARIABLE portable_sources)
 list(TRANSFORM other_suites APPEND _test.cpp OUTPUT_VARIABLE other_sources)
 
@@ -69,6 +69,7 @@ foreach(suite faults disk_cache)
             SPANWISE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache-of-${suite})
 endforeach()
 add_suite(no_gpu no_gpu ${pocl_alone})
+add_suite(host_threads host_threads ${no_driver})
 add_suite(no_driver no_driver ${no_driver})
 add_suite(cold_start cold_start ${pocl_alone})
 add_suite(timeline timeline ${every_device} SPANWISE_TRACE=${CMAKE_CURRENT_BINARY_DIR}/trace.json)

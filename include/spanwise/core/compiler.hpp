@@ -9,12 +9,14 @@
 // GCC drops a call of a function that only prefetches.
 #define SPANWISE_PREFETCH(address) \
   (__builtin_prefetch(address), __extension__({ asm volatile(""); }))
+#define SPANWISE_PREFETCH_TO_WRITE(address) __builtin_prefetch(address, 1)
 #define SPANWISE_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
 #else
 #define SPANWISE_INLINE inline
 #define SPANWISE_NOINLINE
 #define SPANWISE_IS_LITERAL(x) false
 #define SPANWISE_PREFETCH(address) void(address)
+#define SPANWISE_PREFETCH_TO_WRITE(address) void(address)
 #define SPANWISE_ASSUME(condition) void()
 #endif
 

@@ -18,8 +18,12 @@ struct body_scope {
   ~body_scope() { inside_body = outer; }
 };
 
-/// Whether each member has work of its own, or any member can finish the work of all.
-enum class attendance : std::uint8_t { required, optional };
+/// What becomes of a member's task if it has not started when the caller's own has ended.
+enum class attendance : std::uint8_t {
+  required,  // The caller waits for it.
+  covered,   // The caller runs it.
+  optional   // It is dropped, since any member can finish the work of all.
+};
 
 /// Runs `task(0)` on this thread and `task(1)` to `task(size - 1)` beside it.
 void run_team(int size, attendance members, function_ref<void(int)> task);
@@ -32,11 +36,14 @@ inline void run_bodies(int threads, function_ref<void(int)> task) {
   });
 }
 
-/// Runs `task(0)` to `task(count - 1)`, each on whichever thread is free.
+/// Runs `task(0)` to `task(count - 1)` as users' code. Each thread starts with the task of its own
+/// number, whose data its cache may still hold.
 inline void run_tasks(int threads, std::int64_t count, function_ref<void(std::int64_t)> task) {
-  std::atomic<std::int64_t> next = 0;
-  run_bodies(static_cast<int>(std::min<std::int64_t>(threads, count)), [&](int) {
-    for (std::int64_t k = next++; k < count; k = next++) task(k);
+  const int team = static_cast<int>(std::min<std::int64_t>(threads, count));
+  std::atomic<std::int64_t> next = team;
+  run_team(team, attendance::covered, [=, &next](int member) {
+    const body_scope scope;
+    for (std::int64_t k = member; k<count; k = count> team ? next++ : count) task(k);
   });
 }
 

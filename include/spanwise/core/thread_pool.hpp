@@ -42,29 +42,46 @@ class worker {
     start_thread([this] { serve(); });
   }
 
+  void expect_offer() { SPANWISE_PREFETCH_TO_WRITE(&state_); }
+
+  /// A sleeper notices it only after `fence` and `wake`.
   void offer(function_ref<void(int)> task, int member) {
     task_ = task;
     member_ = member;
-    publish(state::offered);
+    state_.store(state::offered, std::memory_order_release);
   }
 
-  /// Takes the task back, if it has not started.
-  void withdraw() {
+  /// Orders offers against falling asleep. ThreadSanitizer does not know the standard fence.
+  static void fence() {
+    alignas(64) static std::atomic<unsigned> passed = 0;
+    ++passed;
+  }
+
+  void wake() {
+    if (sleepers_ == 0) return;
+    {
+      const std::lock_guard lock(mutex_);
+    }
+    changed_.notify_all();
+  }
+
+  /// Takes the task back if it has not started, and returns whether it did.
+  bool withdraw() {
     state expected = state::offered;
-    if (state_ == expected) state_.compare_exchange_strong(expected, state::idle);
+    return state_ == expected && state_.compare_exchange_strong(expected, state::idle);
   }
 
   /// Waits for the task, and returns what it threw.
   std::exception_ptr join() {
     await(state::idle);
-    return std::exchange(failure_, nullptr);
+    return failure_ ? std::exchange(failure_, nullptr) : nullptr;
   }
 
  private:
   enum class state : std::uint8_t { idle, offered, running };
 
   // Waking a thread costs tens of microseconds, which calls in quick succession should not pay.
-  static constexpr double busy_seconds = 5e-6;
+  static constexpr double busy_seconds = 20e-6;
   static constexpr double awake_seconds = 200e-6;
 
   [[noreturn]] void serve() {
@@ -77,17 +94,9 @@ class worker {
       } catch (...) {
         failure_ = std::current_exception();
       }
-      publish(state::idle);
+      state_ = state::idle;
+      wake();
     }
-  }
-
-  void publish(state next) {
-    state_ = next;
-    if (sleepers_ == 0) return;
-    {
-      const std::lock_guard lock(mutex_);
-    }
-    changed_.notify_all();
   }
 
   void await(state wanted) {
@@ -99,6 +108,7 @@ class worker {
         // One sleep only: a worker whose offer was withdrawn stays awake for the next.
         std::unique_lock lock(mutex_);
         ++sleepers_;
+        fence();
         if (state_ != wanted) changed_.wait(lock);
         --sleepers_;
         if (wanted == state::offered) return;
@@ -108,11 +118,13 @@ class worker {
     }
   }
 
+  // Each use of this cache line by the other thread is a miss.
   alignas(64) std::atomic<state> state_ = state::idle;
-  std::atomic<int> sleepers_ = 0;
   int member_ = 0;
   std::optional<function_ref<void(int)>> task_;
   std::exception_ptr failure_;
+
+  alignas(128) std::atomic<int> sleepers_ = 0;
   std::mutex mutex_;
   std::condition_variable changed_;
 };
@@ -142,12 +154,19 @@ class crew {
 
   /// Runs `task(1)` to `task(size)`. The task must outlive the crew.
   void start(function_ref<void(int)> task) {
-    int member = 0;
-    for (worker* each : members_) each->offer(task, ++member);
+    // In separate passes, so that the misses overlap.
+    for (worker* each : members_) each->expect_offer();
+    for (int member = 0; worker * each : members_) each->offer(task, ++member);
+    worker::fence();
+    for (worker* each : members_) each->wake();
   }
 
-  void withdraw() {
-    for (worker* each : members_) each->withdraw();
+  /// Takes back each task that has not started, and passes its number to `absent`.
+  void withdraw(function_ref<void(int)> absent) {
+    for (int member = 0; worker * each : members_) {
+      ++member;
+      if (each->withdraw()) absent(member);
+    }
   }
 
   /// Waits for every member, and returns the first exception.

@@ -16,7 +16,8 @@ SPANWISE_RUNTIME void run_team(int size, attendance members, function_ref<void(i
   crew helpers(size - 1);
   helpers.start(task);
   task(0);
-  if (members == attendance::optional) helpers.withdraw();
+  if (members == attendance::covered) helpers.withdraw(task);
+  if (members == attendance::optional) helpers.withdraw([](int) {});
   if (const std::exception_ptr failure = helpers.join()) std::rethrow_exception(failure);
 }
 

@@ -186,7 +186,7 @@ class automatic_run {
 
   /// Enough to estimate the job, and to keep every thread busy meanwhile.
   [[nodiscard]] std::int64_t first_look(interval rest) const {
-    const double likely = history_.host_item_seconds * static_cast<double>(count_);
+    const double likely = history_.on_host.item_seconds() * static_cast<double>(count_);
     if (likely > 0 && likely < long_call_seconds) return rest.size();
     return round_up(std::max<std::int64_t>(count_ / 32, 8 * std::int64_t{core_count()}),
                     job_.grain());
@@ -304,12 +304,9 @@ class automatic_run {
     if (rest.size() < count_ || best.team->time.calls() < 2) return {best.team, rest.size()};
     for (const candidate& c : field) {
       if (&c == &best || c.at_best + c.charged >= to_beat) continue;
-      // First calls are slow, and a split needs a few to find its balance.
-      const std::size_t fair_hearing = c.team->engines.size() > 1 ? 5 : 3;
       const bool is_close =
           expected(c) < (c.team->time.calls() == 0 && trial < count_ ? 2 : 4) * to_beat;
-      if (c.team->time.calls_since_retry() < fair_hearing &&
-          (is_close || expected(c) < long_call_seconds / 10))
+      if (!has_been_heard(c, to_beat) && (is_close || expected(c) < long_call_seconds / 10))
         return {c.team, rest.size()};
       // Two unlucky calls must not exile a team that has been far quicker.
       const bool was_quicker =
@@ -327,6 +324,15 @@ class automatic_run {
       scale.settled_for = settings_;
     }
     return {best.team, rest.size()};
+  }
+
+  /// First calls are slow, and a split needs a few to find its balance. A long call has had its
+  /// slow start on a part, and an engine that loses much is not heard out.
+  [[nodiscard]] bool has_been_heard(const candidate& c, double to_beat) const {
+    const std::size_t calls = c.team->time.calls_since_retry();
+    if (c.team->engines.size() > 1) return calls >= 5;
+    return calls >= 3 || (calls >= (to_beat > long_call_seconds ? 1 : 2) &&
+                          static_cast<double>(calls) * (expected(c) - to_beat) > long_call_seconds);
   }
 
   /// New captured values can make the same kernel far lighter or heavier.

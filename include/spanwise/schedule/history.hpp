@@ -13,6 +13,7 @@
 #include <span>
 #include <vector>
 
+#include "../engine/host_pace.hpp"
 #include "../engine/job.hpp"
 #include "speed_model.hpp"
 
@@ -86,7 +87,7 @@ struct scale_history {
 
 /// What has been learned about one kernel, under any policy.
 struct kernel_history {
-  std::atomic<double> host_item_seconds = 0;
+  host_pace on_host;
   std::atomic<double> bus_seconds_per_byte = 1e-10;
 
   std::mutex& mutex = fork_safe_mutexes<kernel_history, 32>::next();  // For the rest.

@@ -68,8 +68,7 @@ class scheduler {
       if (solo_steps* const steps = job_.solo()) {
         members_[e].runner = std::make_unique<solo_engine>(job_, *steps, team_[e]);
       } else if (team_[e].device == nullptr) {
-        members_[e].runner =
-            std::make_unique<host_engine>(job_, team_[e], history_.host_item_seconds);
+        members_[e].runner = std::make_unique<host_engine>(job_, team_[e], history_.on_host);
       } else {
         members_[e].runner = std::make_unique<device_engine>(job_, team_[e], failover_);
       }
