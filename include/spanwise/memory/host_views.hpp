@@ -65,22 +65,21 @@ class host_span {
 template <class T, accumulation Rule, bool Checked>
 class host_accumulator {
  public:
-  host_accumulator(T* copy, std::int64_t size, bool shared) : copy_(copy, size), shared_(shared) {}
+  host_accumulator(T* copy, std::int64_t size, bool shared)
+      : copy_(copy, size), own_size_(shared ? 0 : static_cast<std::uint64_t>(size)) {}
 
   [[nodiscard]] std::int64_t size() const { return copy_.size(); }
 
   template <index_value J, number X>
   void add(const J& j, const X& amount) const {
     const auto position = static_cast<std::int64_t>(j);
-    // One comparison: no loop could drop half of check_index here.
-    if (Checked && static_cast<std::uint64_t>(position) >= static_cast<std::uint64_t>(size()))
-      throw_fault(fault::index, position, size());
-    T& target = copy_[position];
-    if (!shared_) [[likely]] {
-      target = accumulated<Rule>(target, static_cast<T>(amount));
+    // One comparison serves the usual case: no loop could drop half of check_index here.
+    if (static_cast<std::uint64_t>(position) < own_size_) [[likely]] {
+      copy_[position] = accumulated<Rule>(copy_[position], static_cast<T>(amount));
       return;
     }
-    add_atomically(target, static_cast<T>(amount));
+    if constexpr (Checked) check_index(position, size());
+    add_atomically(copy_[position], static_cast<T>(amount));
   }
 
  private:
@@ -94,7 +93,7 @@ class host_accumulator {
   }
 
   host_span<T, false> copy_;
-  bool shared_;
+  std::uint64_t own_size_;  // 0 if other threads add to this copy too.
 };
 
 }  // namespace spanwise::detail
