@@ -77,12 +77,22 @@ foreach(limit 1 12 64)
   add_suite(groups_of_${limit} small_groups ${every_device} POCL_MAX_WORK_GROUP_SIZE=${limit})
 endforeach()
 
-add_executable(spanwise_native_tests native_test.cpp)
-target_link_libraries(spanwise_native_tests PRIVATE spanwise_quick spanwise_test_main)
-# As in a large file, where GCC's budget for inlining has run out.
-target_compile_options(spanwise_native_tests PRIVATE -O2 -march=native
-  $<$<CXX_COMPILER_ID:GNU>:-fno-inline-functions -fno-inline-small-functions -fno-inline-functions-called-once>)
-add_test(NAME native COMMAND spanwise_native_tests)
+function(add_native_test name)
+  add_executable(spanwise_${name}_tests native_test.cpp)
+  target_link_libraries(spanwise_${name}_tests PRIVATE spanwise_quick spanwise_test_main)
+  # As in a large file, where GCC's budget for inlining has run out.
+  target_compile_options(spanwise_${name}_tests PRIVATE -O2 -march=native ${ARGN}
+    $<$<CXX_COMPILER_ID:GNU>:-fno-inline-functions -fno-inline-small-functions -fno-inline-functions-called-once>)
+  add_test(NAME ${name} COMMAND spanwise_${name}_tests)
+endfunction()
+add_native_test(native)
+include(CheckCXXSymbolExists)
+set(CMAKE_REQUIRED_FLAGS -march=native)
+check_cxx_symbol_exists(__AVX512F__ "" SPANWISE_HAS_AVX512)
+unset(CMAKE_REQUIRED_FLAGS)
+if(SPANWISE_HAS_AVX512)
+  add_native_test(avx2 -mno-avx512f)
+endif()
 
 # Its time goes into OpenCL builds, so optimising it would only slow its own.
 add_executable(spanwise_differential differential/main.cpp)

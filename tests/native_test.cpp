@@ -1,4 +1,4 @@
-// The host's loops, built for this processor: with AVX-512 they take paths of their own.
+// The host's loops, built for this processor: with AVX2 or AVX-512 they take paths of their own.
 
 #include "support.hpp"
 
@@ -12,7 +12,41 @@ TEST_CASE_TEMPLATE("a sum keeps its order", T, float, double) {
   CHECK(std::signbit(sw::reduce(sw::host, std::vector(777, -T{}), -T{})));
 }
 
-TEST_CASE_TEMPLATE("so does a segment of each length", T, float, double) {
+TEST_CASE_TEMPLATE("an extreme keeps its order among NaN and zeros", T, float, double) {
+  using limits = std::numeric_limits<T>;
+  const auto is_same = [](T a, T b) {
+    return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
+  };
+  const auto check = [&](const std::vector<T>& x, auto op, T init) {
+    const T expected = op(init, pairwise<T>(x, op));
+    const auto middle = [](auto, auto near) { return near(0); };
+    CHECK(is_same(sw::reduce(sw::host, x, init, op), expected));
+    CHECK(is_same(sw::transform_reduce(sw::host, x, init, op, [](T v) { return v; }), expected));
+    CHECK(is_same(sw::parallel_reduce(sw::host, x.size(), init, op, middle, sw::window(x, 1)),
+                  expected));
+  };
+  for (const T odd : {limits::quiet_NaN(), T{}, -T{}, limits::infinity(), limits::max(), T{1}}) {
+    for (const int n : {1, 31, 128, 5000}) {
+      for (int place = 0; place < n; place += 1 + place / 40) {
+        auto x = random_values<T>(n, -9, -1);
+        x[(place * 7 + 3) % n] = T{};
+        x[(place + 1) % n] /= -4;  // A NaN before it can hide the greatest value.
+        x[place] = odd;
+        for (const bool ends_at_zero : {false, true}) {
+          if (ends_at_zero) x[(place + 1) % n] = -T{};
+          check(x, sw::maximum{}, -limits::infinity());
+          for (T& each : x) each = -each;
+          check(x, sw::minimum{}, limits::infinity());
+          for (T& each : x) each = -each;
+        }
+      }
+    }
+    check(std::vector(300, -odd), sw::maximum{}, -limits::infinity());
+    check(std::vector(300, odd), sw::minimum{}, limits::infinity());
+  }
+}
+
+TEST_CASE_TEMPLATE("a segment of each length keeps its order", T, float, double) {
   std::vector offsets{0};
   for (int length = 1; length < 1100; ++length) offsets.push_back(offsets.back() + length);
   const auto x = random_values<T>(offsets.back(), -1, 3);

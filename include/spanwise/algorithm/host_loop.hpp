@@ -32,8 +32,8 @@ class host_walk {
  public:
   using position = host_position<Rank, false>;
 
-  /// Whether it is one loop that cannot be vectorised.
-  static constexpr bool is_scalar_loop = Rank == 1 && !HasWindow && Accumulates;
+  static constexpr bool is_one_loop = Rank == 1 && !HasWindow;
+  static constexpr bool is_scalar_loop = is_one_loop && Accumulates;  // It cannot be vectorised.
 
   host_walk(const shape& space, const grid_place& in_grid, std::span<const argument> arguments)
       : space_(in_grid.grid(space)), rows_before_(in_grid.rows_before) {
@@ -54,7 +54,7 @@ class host_walk {
       at[axis] = outer % space_.sizes[axis];
     at[0] = rows_before_ + outer;
 
-    if constexpr (Rank == 1 && !HasWindow) return run<false>(chunk, chunk.first - at[0], at, visit);
+    if constexpr (is_one_loop) return run<false>(chunk, chunk.first - at[0], at, visit);
     while (!chunk.empty()) {
       const std::int64_t start = chunk.first - at[row];
       interval rest = chunk.take(space_.sizes[row] - at[row]);
@@ -162,5 +162,10 @@ struct host_body {
 /// Whether the body hands on the elements of an array as they are.
 template <class HostBody>
 concept passes_elements_on = std::derived_from<typename HostBody::held, adaptor<std::identity>>;
+
+template <class HostBody, class T>
+concept passes_values_on = passes_elements_on<HostBody> && requires(HostBody body) {
+  { std::get<0>(body.views).first } -> std::convertible_to<const T*>;
+};
 
 }  // namespace spanwise::detail

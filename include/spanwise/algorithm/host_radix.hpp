@@ -63,8 +63,9 @@ class host_radix {
   using code = decltype(radix_code<Descending>(key{}));
   using places = std::array<std::int64_t, 256>;
 
-  static constexpr std::int64_t most_ranked =
-      vector_bytes == 64 && sizeof(key) <= 4 ? 128 : vector_bytes;
+  static constexpr std::int64_t most_ranked = register_bytes == 16 ? 16
+                                              : sizeof(key) <= 4   ? 128
+                                                                   : 64;
 
   static constexpr std::int64_t cached_bytes = 384 << 10;
   static constexpr std::int64_t element_bytes =

@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <optional>
+#include <span>
 #include <type_traits>
 
+#include "../core/float_extreme.hpp"
 #include "../trace/select.hpp"
 #include "host_loop.hpp"
 #include "tree.hpp"
@@ -62,60 +63,48 @@ SPANWISE_LOOP_PART T total_in_any_order(Op& op, const Element* values, std::size
   return back.value();
 }
 
-/// The least and greatest of some floats, found from their bits, which vectorise in any order.
-template <std::floating_point T>
-class float_bounds {
- public:
-  /// Returns `value`.
-  SPANWISE_LOOP_PART T add(T value) {
-    const auto bits = std::bit_cast<signed_bits>(value) ^ zero_;
-    low_ = std::min(low_, bits);
-    high_ = std::max(high_, bits);
-    most_negative_ = std::max(most_negative_, static_cast<unsigned_bits>(bits));
-    return std::bit_cast<T>(bits);
+/// The extreme of a subtree. `prepare(part)` sets its `values` a step ahead of their use, since a
+/// load that is wider than the stores just before it would wait for them.
+template <class T, class Op, class Prepare>
+SPANWISE_LOOP_PART T extreme_of(Op& op, const T* values, std::int64_t size, Prepare prepare) {
+  float_extreme<T, std::derived_from<Op, extreme_function<true>>> found;
+  prepare(interval{0, std::min(size, found.step)});
+  for (std::int64_t k = found.step; k < size; k += found.step) {
+    prepare(interval{k, k + found.step});
+    found.add(values + k - found.step);
   }
-
-  /// Not with NaN, or a zero that might tie with the other zero.
-  [[nodiscard]] bool ignores_order(bool wants_greatest) const {
-    return !std::isnan(std::bit_cast<T>(high_)) && !std::isnan(std::bit_cast<T>(most_negative_)) &&
-           (extreme(wants_greatest) != 0 || low_ != std::numeric_limits<signed_bits>::min());
-  }
-
-  [[nodiscard]] T extreme(bool wants_greatest) const {
-    if (wants_greatest) return std::bit_cast<T>(high_ >= 0 ? high_ : low_);
-    return low_ < 0 ? std::bit_cast<T>(most_negative_) : std::bit_cast<T>(low_);
-  }
-
- private:
-  using signed_bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
-  using unsigned_bits = std::make_unsigned_t<signed_bits>;
-
-  // Unknown to the compiler, or GCC would load a value again for each use.
-  static inline const volatile signed_bits hidden_zero = 0;
-
-  signed_bits zero_ = hidden_zero;
-  signed_bits low_ = std::numeric_limits<signed_bits>::max();
-  signed_bits high_ = std::numeric_limits<signed_bits>::min();
-  unsigned_bits most_negative_ = 0;
-};
+  if (size >= found.step) found.add(values + size - found.step);
+  const std::optional<T> extreme = found.in_any_order({values, static_cast<std::size_t>(size)});
+  return extreme ? *extreme : reduce_array<T>(op, values, size);
+}
 
 template <class T, class Op, class Walk, class HostBody>
 SPANWISE_LOOP_PART T extreme_of_floats(interval rest, Op& op, const Walk& walk, HostBody& body) {
-  constexpr bool wants_greatest = std::derived_from<Op, extreme_function<true>>;
   alignas(64) std::array<T, 8192 / sizeof(T)> values;
+  const auto extreme_in = [&](interval part) {
+    const auto compute = [&](interval some) {
+      walk({part.first + some.first, part.first + some.last}, [&](const auto& position) {
+        values[static_cast<std::size_t>(position.index - part.first)] =
+            static_cast<T>(body(position));
+      });
+    };
+    if constexpr (passes_values_on<HostBody, T>) {
+      return extreme_of(op, std::get<0>(body.views).first + part.first, part.size(),
+                        [](interval) {});
+    } else if constexpr (Walk::is_one_loop) {
+      // It is quick to start, so memory need not idle during a second pass.
+      return extreme_of(op, values.data(), part.size(), compute);
+    } else {
+      compute({0, part.size()});
+      return extreme_of(op, values.data(), part.size(), [](interval) {});
+    }
+  };
   tree_builder<T> tree;
   for (const interval all = rest;;) {
     const interval part = rest.take(values.size());
-    float_bounds<T> bounds;
-    walk(part, [&](const auto& position) {
-      values[static_cast<std::size_t>(position.index - part.first)] =
-          bounds.add(static_cast<T>(body(position)));
-    });
-    const T found = bounds.ignores_order(wants_greatest)
-                        ? bounds.extreme(wants_greatest)
-                        : reduce_array<T>(op, values.data(), part.size());
-    if (part == all) return found;
-    tree.push(op, part, found);
+    const T value = extreme_in(part);
+    if (part == all) return value;
+    tree.push(op, part, value);
     if (rest.empty()) return tree.finish(op);
   }
 }
@@ -163,7 +152,7 @@ SPANWISE_HOST_LOOP T reduce_on_host(interval subtree, Op& op, const Walk& walk,
     any_order_total<T, Op> total;
     walk(subtree, [&](const auto& position) { total.add(op, static_cast<T>(body(position))); });
     return total.value();
-  } else if constexpr (finds_extreme<Op> && (std::same_as<T, float> || std::same_as<T, double>)) {
+  } else if constexpr (finds_extreme<Op> && fills_lanes<T>) {
     return extreme_of_floats<T>(subtree, op, walk, body);
   } else if constexpr (passes_elements_on<HostBody>) {
     return reduce_array<T>(op, std::get<0>(body.views).first + subtree.first, subtree.size(),

@@ -49,7 +49,7 @@ template <class T, class Op, class Element>
 SPANWISE_LOOP_PART T reduce_run(Op& op, std::span<const Element> run, bool is_uncached) {
   if constexpr (in_any_order<Op, T>) {
     return total_in_any_order<T>(op, run.data(), run.size());
-  } else if constexpr (sums_in_pairs<T, Op, Element>) {
+  } else if constexpr (sums_in_pairs<T, Op, Element> && masks_loads) {
     if (run.size() > pair_sums<T>::block)
       return reduce_array<T>(op, run.data(), std::ssize(run), is_uncached);
     return pair_sums<T>::short_total(run.data(), run.size());

@@ -80,8 +80,7 @@ SPANWISE_LOOP_PART T root_of(Op& op, const Element* values) {
 }
 
 template <class T, class Op, class Element = T>
-concept sums_in_pairs =
-    pairs_in_vectors<T> && std::same_as<Op, std::plus<>> && std::same_as<Element, T>;
+concept sums_in_pairs = fills_lanes<T> && std::same_as<Op, std::plus<>> && std::same_as<Element, T>;
 
 /// Halves `Count` values until `Kept` remain. The sizes are constant, so each pass vectorises.
 template <std::size_t Count, std::size_t Kept, class T, class Op>

@@ -65,12 +65,16 @@
 
 namespace spanwise::detail {
 
-/// The widest vectors whose lanes can be moved about cheaply.
-#ifdef __AVX512F__
-inline constexpr int vector_bytes = 64;
+#if defined(__AVX512F__)
+inline constexpr int register_bytes = 64;
+#elif defined(__AVX2__)
+inline constexpr int register_bytes = 32;
 #else
-inline constexpr int vector_bytes = 16;
+inline constexpr int register_bytes = 16;
 #endif
+
+/// The widest vectors whose lanes can be moved about cheaply.
+inline constexpr int vector_bytes = register_bytes == 32 ? 16 : register_bytes;
 
 template <class...>
 inline constexpr bool never = false;

@@ -1,28 +1,25 @@
 #pragma once
 
 #include <algorithm>
-#include <concepts>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <utility>
 
-#include "compiler.hpp"
-
-// Pairwise sums of floating-point values, in vectors.
+#include "lanes.hpp"
 
 namespace spanwise::detail {
 
-template <class T>
-class pair_sums;
-
-#if defined(__GNUC__) && defined(__AVX512F__)
-template <class T>
-inline constexpr bool pairs_in_vectors = std::same_as<T, float> || std::same_as<T, double>;
-
+/// Pairwise sums of floating-point values, in vectors. Only if `fills_lanes`.
 template <class T>
 class pair_sums {
+  using lanes = typename float_lanes<T>::type;
+  static constexpr std::size_t width = float_lanes<T>::width;
+
  public:
+  static constexpr std::size_t block = 16 * width;
+
   /// Sets each of `Kept` sums to the sum of its share of `Count` values.
   template <std::size_t Count, std::size_t Kept>
   SPANWISE_LOOP_PART static void halve(const T* values, T* sums) {
@@ -34,8 +31,9 @@ class pair_sums {
 
   /// The sum of at most a `block` of values, with few branches.
   SPANWISE_LOOP_PART static T short_total(const T* values, std::size_t size) {
-    return root(size <= 2 * width ? of_vectors<2>(values, size)
-                                  : of_vectors<block / width>(values, size));
+    constexpr std::size_t few = 128 / sizeof(lanes);
+    return root(size <= few * width ? of_front<few>(values, size)
+                                    : of_front<block / width>(values, size));
   }
 
   /// The sum of any number of values. `meanwhile(done)` precedes each `block` of them.
@@ -51,18 +49,13 @@ class pair_sums {
       for (; (blocks >> level) % 2 != 0; ++level) next = parents(pending[level], next);
       pending[level] = next;
     }
-    lanes last = of_vectors<block / width>(values, size);
+    lanes last = of_front<block / width>(values, size);
     for (int level = 0; blocks >> level != 0; ++level)
       last = (blocks >> level) % 2 != 0 ? parents(pending[level], last) : parents(last, nothing());
     return root(last);
   }
 
-  static constexpr std::size_t block = 1024 / sizeof(T);
-
  private:
-  static constexpr std::size_t width = 64 / sizeof(T);
-  using lanes [[gnu::vector_size(64)]] = T;
-
   /// Adding -0.0 changes no value, so it stands in for a missing sibling.
   SPANWISE_LOOP_PART static lanes nothing() { return -lanes{}; }
 
@@ -83,32 +76,47 @@ class pair_sums {
     return pairs<1, width>(left, right, std::make_index_sequence<width>{});
   }
 
-  /// Adds neighbours in `Count` vectors, and then those sums, until one vector is left. It reads
-  /// only the first `size` values.
-  template <std::size_t Count, std::size_t First = 0, std::size_t All = Count>
-  SPANWISE_LOOP_PART static lanes of_vectors(const T* values, std::size_t size = ~std::size_t{0}) {
+  /// Adds neighbours in `Count` vectors, and then those sums, until one vector is left. With a
+  /// `size`, it reads only that many values.
+  template <std::size_t Count, class... Size>
+  SPANWISE_LOOP_PART static lanes of_vectors(const T* values, Size... size) {
+    return of_shares<Count, Count>(values, 0, size...);
+  }
+
+  /// Each lane has a share of `All` vectors. The lowest levels of the tree gather one vector of
+  /// each share, so that the levels above them need no shuffle.
+  template <std::size_t Count, std::size_t All, class... Size>
+  SPANWISE_LOOP_PART static lanes of_shares(const T* values, std::size_t first, Size... size) {
     if constexpr (Count > 1) {
-      const lanes left = of_vectors<Count / 2, First, All>(values, size);
-      const lanes right = of_vectors<Count / 2, First + Count / 2 * width, All>(values, size);
-      if constexpr (All < width || Count > width) {
+      constexpr std::size_t gap = Count > width ? Count / 2 : Count / 2 * std::max(All, width);
+      const lanes left = of_shares<Count / 2, All>(values, first, size...);
+      const lanes right = of_shares<Count / 2, All>(values, first + gap, size...);
+      if constexpr (Count > width) {
+        return left + right;
+      } else if constexpr (All < width) {
         return parents(left, right);
       } else {
-        // Shuffles within 16 bytes, and of whole such quarters, are quicker. They end in order too.
-        constexpr std::size_t quarter = width / 4;
-        return pairs<(Count > quarter ? quarter : 1), (Count > quarter ? width : quarter)>(
+        // Shuffles within 16 bytes, and of whole such parts, are quicker. They end in order too.
+        constexpr std::size_t part = 16 / sizeof(T);
+        return pairs<(Count > part ? part : 1), (Count > part ? width : part)>(
             left, right, std::make_index_sequence<width>{});
       }
+    } else if constexpr (sizeof...(Size) == 1) {
+      return float_lanes<T>::load_before(values, first, size..., nothing());
     } else {
-      // One mask serves 64 values.
-      const std::size_t ahead = size - std::min(size, First / 64 * 64);
-      const std::uint64_t mask = ((ahead < 64 ? std::uint64_t{1} << ahead : 0) - 1) >> First % 64;
-      if constexpr (sizeof(T) == 4) {
-        return __builtin_ia32_loadups512_mask(values + First, nothing(),
-                                              static_cast<std::uint16_t>(mask));
-      } else {
-        return __builtin_ia32_loadupd512_mask(values + First, nothing(),
-                                              static_cast<std::uint8_t>(mask));
-      }
+      return float_lanes<T>::load(values + first);
+    }
+  }
+
+  template <std::size_t Count>
+  SPANWISE_LOOP_PART static lanes of_front(const T* values, std::size_t size) {
+    if constexpr (masks_loads) {
+      return of_vectors<Count>(values, size);
+    } else {
+      std::array<T, Count * width> padded;
+      padded.fill(-T{});
+      std::copy_n(values, size, padded.begin());
+      return of_vectors<Count>(padded.data());
     }
   }
 
@@ -124,9 +132,5 @@ class pair_sums {
     return root(sums, std::make_index_sequence<width>{});
   }
 };
-#else
-template <class T>
-inline constexpr bool pairs_in_vectors = false;
-#endif
 
 }  // namespace spanwise::detail

@@ -73,7 +73,7 @@ class host_accumulator {
   template <index_value J, number X>
   void add(const J& j, const X& amount) const {
     const auto position = static_cast<std::int64_t>(j);
-    // One comparison serves the usual case: no loop could drop half of check_index here.
+    // One comparison serves the usual case.
     if (static_cast<std::uint64_t>(position) < own_size_) [[likely]] {
       copy_[position] = accumulated<Rule>(copy_[position], static_cast<T>(amount));
       return;

@@ -37,7 +37,9 @@ SPANWISE_INLINE void check_index(const J& position, const Size& size) {
     const recorded_index bound = lift<std::int64_t>(size);
     require(cast<std::uint64_t>(found) < cast<std::uint64_t>(bound), fault::index, found.id(),
             bound.id());
-  } else if (found < 0 || found >= size) {  // A loop up to `size` can drop each half.
+  } else if (SPANWISE_IS_LITERAL(found < 0)  // Then a loop up to `size` can drop both halves.
+                 ? found < 0 || found >= size
+                 : cast<std::uint64_t>(found) >= cast<std::uint64_t>(size)) {
     throw_fault(fault::index, found, size);
   }
 }
