@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "../core/stages.hpp"
 #include "../policy/engines.hpp"
 #include "elementwise.hpp"
 #include "equal_bins.hpp"
@@ -67,7 +68,10 @@ SPANWISE_HOST_LOOP void tally_on_host(interval chunk, std::int64_t* counts, std:
     for (; spreads && k + ways <= static_cast<std::size_t>(part.size()); k += ways) {
       for (std::size_t way = 0; way < ways; ++way) ++spread[way][chosen[k + way]];
     }
-    for (; k < static_cast<std::size_t>(part.size()); ++k) ++counts[chosen[k]];
+    in_stages(
+        {static_cast<std::int64_t>(k), part.size()},
+        [&](std::int64_t at) { return chosen[static_cast<std::size_t>(at)]; },
+        [&](std::int64_t, std::uint32_t bin) { ++counts[bin]; });
   }
   for (std::size_t way = 0; spreads && way < ways; ++way) {
     for (std::uint32_t bin = 0; bin < bins; ++bin) counts[bin] += spread[way][bin];

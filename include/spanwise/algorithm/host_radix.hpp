@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "../core/scalar.hpp"
+#include "../core/stages.hpp"
 #include "host_merge.hpp"
 
 namespace spanwise::detail {
@@ -140,15 +141,21 @@ class host_radix {
 
   SPANWISE_HOST_LOOP static void count(const key* keys, interval part, int shift, places& counts) {
     places own{};
-    for (std::int64_t k = part.first; k < part.last; ++k) ++own[digit(keys[k], shift)];
+    in_stages(
+        part, [&](std::int64_t k) { return digit(keys[k], shift); },
+        [&](std::int64_t, std::size_t found) { ++own[found]; });
     counts = own;
   }
 
   template <class Places>
   SPANWISE_HOST_LOOP static void scatter(Columns from, Columns to, interval part, int shift,
                                          Places next) {
-    for (std::int64_t k = part.first; k < part.last; ++k)
-      to.take(next[digit(from.keys[k], shift)]++, from, k);
+    in_stages(
+        part, [&](std::int64_t k) { return digit(from.keys[k], shift); },
+        [&](std::int64_t, std::size_t& slot) { slot = static_cast<std::size_t>(next[slot]++); },
+        [&](std::int64_t k, std::size_t slot) {
+          to.take(static_cast<std::int64_t>(slot), from, k);
+        });
   }
 
   SPANWISE_HOST_LOOP static void sort_upwards(Columns data, Columns spare, std::int64_t size,
@@ -156,12 +163,13 @@ class host_radix {
     constexpr std::size_t most_passes = std::min<std::size_t>(sizeof(key), 4);
     std::array<std::array<std::uint32_t, 256>, most_passes> counts{};
     const auto passes = static_cast<std::size_t>(divide_up(bits, 8));
-    for (std::int64_t k = 0; k < size; ++k) {
-      const code each = radix_code<Descending>(data.keys[k]);
-      for (std::size_t pass = 0; pass < most_passes; ++pass) {
-        if (pass < passes) ++counts[pass][static_cast<std::uint8_t>(each >> 8 * pass)];
-      }
-    }
+    in_stages(
+        {0, size}, [&](std::int64_t k) { return radix_code<Descending>(data.keys[k]); },
+        [&](std::int64_t, code each) {
+          for (std::size_t pass = 0; pass < most_passes; ++pass) {
+            if (pass < passes) ++counts[pass][static_cast<std::uint8_t>(each >> 8 * pass)];
+          }
+        });
     for (std::size_t pass = 0; pass < passes; ++pass) {
       const int shift = static_cast<int>(8 * pass);
       if (counts[pass][digit(data.keys[0], shift)] == size) continue;
