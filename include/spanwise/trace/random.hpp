@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "control.hpp"
+#include "excerpt.hpp"
 #include "math.hpp"
 #include "views.hpp"
 
@@ -17,7 +18,7 @@ namespace detail {
 /// Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011).
 template <class Word>
 SPANWISE_INLINE std::array<Word, 4> philox(std::array<Word, 4> words, Word key0, Word key1) {
-  // Each use of a plain constant would be recorded again.
+  // A plain constant may be recorded as a host value, which an excerpt cannot hold.
   const auto half = like(key0, constant<std::uint64_t{32}>);
   const auto factor0 = like(key0, constant<std::uint64_t{0xD2511F53}>);
   const auto factor1 = like(key0, constant<std::uint64_t{0xCD9E8D57}>);
@@ -35,6 +36,20 @@ SPANWISE_INLINE std::array<Word, 4> philox(std::array<Word, 4> words, Word key0,
     key1 += step1;
   }
   return words;
+}
+
+/// `philox`, in a form that is quick to record.
+template <class Word>
+SPANWISE_INLINE std::array<Word, 4> random_block(const std::array<Word, 6>& counter_and_key) {
+  const auto compute = [](const std::array<Word, 6>& in) {
+    return philox<Word>({in[0], in[1], in[2], in[3]}, in[4], in[5]);
+  };
+  if constexpr (recorded_scalar<Word>) {
+    static const auto& recorded = *new excerpt<std::uint32_t, 6, 4>(compute);
+    return recorded(counter_and_key);
+  } else {
+    return compute(counter_and_key);
+  }
 }
 
 template <class... Xs>
@@ -96,9 +111,8 @@ class random {
   template <class Condition>
   SPANWISE_INLINE void refill_if(const Condition& needed) {
     detail::own_if(needed, [&] {
-      words_ = detail::philox<Word>(
-          {(drawn_ + constant<1U>) >> constant<2>, Word{}, stream_[0], stream_[1]}, key_[0],
-          key_[1]);
+      words_ = detail::random_block<Word>({(drawn_ + constant<1U>) >> constant<2>, Word{},
+                                           stream_[0], stream_[1], key_[0], key_[1]});
     });
   }
 
