@@ -91,7 +91,7 @@ class scheduler {
 
   /// Once an engine has failed, the others take no new chunks, and the rest is left to the caller.
   [[nodiscard]] setback run() {
-    const double start = balancer_ ? now() : 0;
+    const double start = now();
     try {
       if (!setback_.cause) run_and_finish();
     } catch (...) {
@@ -102,7 +102,7 @@ class scheduler {
       setback_.undone.add(range_);
       for (const member& each : members_) setback_.undone = setback_.undone - each.completed;
     } else {
-      learn(balancer_ ? now() - start : members_[0].totals.seconds);
+      learn(now() - start);  // Handing results back may take longer than computing them.
     }
     if (setback_.undone.count() < range_.size()) keep_scattered_writes();
     report();
