@@ -69,8 +69,7 @@ TEST_SUITE("values") {
     for_each_policy(3, [&](const sw::any_policy& policy) {
       std::vector<words> out(3);
       sw::transform(policy, counters, keys, out, [](auto counter, auto key) {
-        return sw::detail::random_block(
-            std::array{counter[0], counter[1], counter[2], counter[3], key.first, key.second});
+        return sw::detail::philox(counter, key.first, key.second);
       });
       CHECK(out == published);
     });

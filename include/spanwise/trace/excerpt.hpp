@@ -3,14 +3,14 @@
 #include <array>
 #include <cstddef>
 #include <utility>
-#include <vector>
 
 #include "value.hpp"
 
 namespace spanwise::detail {
 
-/// A function of ours that has no branch and reads no host value. It is recorded once, and then
-/// copied onto each tape, which is several times as quick.
+/// A function of ours that has no branch, reads no host value, and computes each output. It is
+/// recorded once, and then copied onto each tape, which is far quicker. Call it inside an `own_if`,
+/// which is never replayed.
 template <class T, std::size_t Inputs, std::size_t Outputs>
 class excerpt {
  public:
@@ -24,19 +24,10 @@ class excerpt {
   }
 
   std::array<value<T>, Outputs> operator()(const std::array<value<T>, Inputs>& inputs) const {
-    recorder& out = recorder::current();
-    std::vector<node_id> copies(tape_.nodes.size());
-    const auto copy_of = [&](node_id id) {
-      return id == no_node ? no_node : copies[static_cast<std::size_t>(id)];
-    };
-    for (std::size_t k = 0; k < copies.size(); ++k) {
-      const node& n = tape_.nodes[k];
-      copies[k] = k < Inputs
-                      ? inputs[k].id()
-                      : out.emit(n.op, n.type, copy_of(n.operands[0]), copy_of(n.operands[1]),
-                                 copy_of(n.operands[2]), n.immediate);
-    }
-    return made<Outputs>([&](std::size_t k) { return copy_of(outputs_[k]); });
+    std::array<node_id, Inputs> ids;
+    for (std::size_t k = 0; k < Inputs; ++k) ids[k] = inputs[k].id();
+    const node_id shift = recorder::current().splice(tape_.nodes, ids);
+    return made<Outputs>([&](std::size_t k) { return outputs_[k] + shift; });
   }
 
  private:

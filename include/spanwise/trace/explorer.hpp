@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -89,10 +90,8 @@ class explorer {
         : out_(owner.out_), saved_(owner.saved_), first_(saved_.size()), size_(out_.live_.size()) {
       out_.spend(size_ + first_);  // Nested snapshots take memory too.
       saved_.resize(first_ + size_);
-      for (std::size_t slot = 0; slot < size_; ++slot) {
-        cell* const variable = saved_[first_ + slot].variable = out_.live_[slot];
-        if (variable != nullptr) saved_[first_ + slot].held = variable->node;
-      }
+      for (saved_variable* saved = saved_.data() + first_; cell* const variable : out_.live_)
+        *saved++ = {variable, variable != nullptr ? variable->node : no_node, false};
     }
     snapshot(const snapshot&) = delete;
     snapshot& operator=(const snapshot&) = delete;
@@ -131,11 +130,12 @@ class explorer {
     template <class Action>
     void each(Action action) {
       out_.spend(size_);
-      bool same = out_.live_.size() == size_;
-      for (std::size_t slot = 0; same && slot < size_; ++slot) {
-        saved_variable& saved = saved_[first_ + slot];
-        same = out_.live_[slot] == saved.variable;
-        if (same && saved.variable != nullptr) action(saved, slot);
+      const std::span<cell* const> live = out_.live_;
+      const std::span all = std::span(saved_).subspan(first_, size_);
+      bool same = live.size() == all.size();
+      for (std::size_t slot = 0; same && slot < all.size(); ++slot) {
+        same = live[slot] == all[slot].variable;
+        if (same && live[slot] != nullptr) action(all[slot], slot);
       }
       if (!same) {
         out_.refuse(

@@ -5,6 +5,7 @@
 #include <exception>
 #include <memory>
 #include <memory_resource>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -36,7 +37,7 @@ struct cell {
 class recorder {
  public:
   explicit recorder(tape& output) : tape_(output), outer_(std::exchange(current_, this)) {
-    tape_.nodes.reserve(128);
+    tape_.nodes.reserve(512);
     live_.reserve(64);
     tape_.uniforms.reserve(16);
   }
@@ -80,6 +81,23 @@ class recorder {
   node_id emit(const node& next) {
     const auto [a, b, c] = next.operands;
     return emit(next.op, next.type, a, b, c, next.immediate, next.argument);
+  }
+
+  /// Adds `code`, whose first nodes stand for `inputs`, outside a replay. Returns what it has added
+  /// to the number of each other node.
+  SPANWISE_NOINLINE node_id splice(std::span<const node> code, std::span<const node_id> inputs) {
+    const auto count = static_cast<node_id>(inputs.size());
+    const node_id shift = static_cast<node_id>(cursor_) - count;
+    if (replaying()) refuse_impure();
+    if (cursor_ + code.size() > max_recorded_operations) refuse_unrolling();
+    spend(code.size());
+    tape_.nodes.insert(tape_.nodes.end(), code.begin() + count, code.end());
+    for (node& added : std::span(tape_.nodes).subspan(std::exchange(cursor_, tape_.nodes.size()))) {
+      for (node_id& id : added.operands) {
+        if (id != no_node) id = id < count ? inputs[static_cast<std::size_t>(id)] : id + shift;
+      }
+    }
+    return shift;
   }
 
   /// A host value. Only one that the C++ compiler has proved constant may enter the source.
