@@ -127,6 +127,15 @@ add_test(NAME compile_errors COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compile_fail/ru
 add_test(NAME packaging COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/consumer/run ${CMAKE_CXX_COMPILER})
 set_tests_properties(packaging PROPERTIES ENVIRONMENT "${pocl_alone}")
 
+# CTest starts the costliest first, so that no core ends early.
+set_tests_properties(packaging searches sorts scans reductions segments_on_oclgrind_as_cpu selections math
+                     windows random_bodies faults compile_errors PROPERTIES COST 30)
+
+add_executable(spanwise_tested_tables ../benchmarks/tables.cpp)
+target_compile_options(spanwise_tested_tables PRIVATE -O0)
+target_link_libraries(spanwise_tested_tables PRIVATE spanwise_strict)
+add_test(NAME benchmark_tables COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_tables $<TARGET_FILE:spanwise_tested_tables>)
+
 if(SPANWISE_BUILD_EXAMPLES)
   include(examples.cmake)
 endif()
