@@ -33,7 +33,7 @@ configure() { cmake -S . -B "$@" --log-level=WARNING >/dev/null; }
 build() { cmake --build "$@" --parallel "$(nproc)"; }
 
 # Lets a compiler that CMake does not drive find <mpi.h>, as a system header.
-if command -v mpicxx >/dev/null; then
-  CPLUS_INCLUDE_PATH=$(mpicxx --showme:incdirs 2>/dev/null | tr ' ' :)${CPLUS_INCLUDE_PATH:+:$CPLUS_INCLUDE_PATH} || true
+show_mpi_headers() {
+  CPLUS_INCLUDE_PATH=$(mpicxx --showme:incdirs | tr ' ' :)${CPLUS_INCLUDE_PATH:+:$CPLUS_INCLUDE_PATH}
   export CPLUS_INCLUDE_PATH
-fi
+}
