@@ -91,7 +91,8 @@ class scheduler {
 
   /// Once an engine has failed, the others take no new chunks, and the rest is left to the caller.
   [[nodiscard]] setback run() {
-    const double start = now();
+    const bool times_all = balancer_ || hands_results_back();
+    const double start = times_all ? now() : 0;
     try {
       if (!setback_.cause) run_and_finish();
     } catch (...) {
@@ -102,7 +103,7 @@ class scheduler {
       setback_.undone.add(range_);
       for (const member& each : members_) setback_.undone = setback_.undone - each.completed;
     } else {
-      learn(now() - start);  // Handing results back may take longer than computing them.
+      learn(times_all ? now() - start : members_[0].totals.seconds);
     }
     if (setback_.undone.count() < range_.size()) keep_scattered_writes();
     report();
@@ -121,6 +122,12 @@ class scheduler {
     engine_totals totals;
     std::int64_t slice = 0;
   };
+
+  /// That may take longer than computing them. Other calls are spared two readings of the clock.
+  [[nodiscard]] bool hands_results_back() const {
+    return has_device(team_) ||
+           std::ranges::count(job_.arguments, argument_kind::accumulate, &argument::kind) > 0;
+  }
 
   void run_and_finish() {
     if (balancer_) {
